@@ -1,0 +1,1 @@
+"""Finding the case: encoders, FAISS, BM25, ranking and evaluation."""

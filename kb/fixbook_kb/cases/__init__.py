@@ -1,0 +1,1 @@
+"""Cases: the model, conditions, signatures, lint and the bundled library."""

@@ -1,0 +1,1 @@
+"""Facts about a machine: readers, compatibility tables and findings."""

@@ -1,0 +1,5 @@
+"""The stated limits of a report."""
+
+MAX_REPORT_BYTES = 32 * 1024 * 1024
+MAX_FILES = 10
+MAX_IMAGE_PIXELS = 25_000_000

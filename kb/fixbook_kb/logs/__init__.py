@@ -1,0 +1,1 @@
+"""Reading logs: decode, clean, find errors, redact."""

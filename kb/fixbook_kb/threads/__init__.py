@@ -1,0 +1,1 @@
+"""Imported discussions: the model, file readers and drafting."""
