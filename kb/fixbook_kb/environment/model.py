@@ -9,6 +9,11 @@ Origin = Literal["doctor", "reply", "log", "prose"]
 Os = Literal["windows", "linux", "macos"]
 Backend = Literal["cuda", "rocm", "zluda", "directml", "mps", "xpu", "cpu"]
 Vendor = Literal["nvidia", "amd", "intel", "apple"]
+Shell = Literal["cmd", "powershell", "posix"]
+TorchBuild = Literal["cuda", "rocm", "xpu", "cpu"]  # A Mac's torch is a `cpu` build.
+# How far a trial got: `broken` raised an exception on import, `no-gpu` imported and saw no GPU,
+# `cannot-compute` saw one and failed a small calculation on it, and `computed` passed that.
+TorchStatus = Literal["absent", "broken", "crashed", "hung", "no-gpu", "cannot-compute", "computed"]
 
 
 class Gpu(Record):
@@ -17,19 +22,54 @@ class Gpu(Record):
     vram_mb: int | None = None
     arch: str | None = None  # `sm_89` or `gfx1030`.
     integrated: bool | None = None
+    # Its number in CUDA_VISIBLE_DEVICES or HIP_VISIBLE_DEVICES, as nvidia-smi, hipInfo or rocminfo list it.
+    # The system's list of adapters has another order, and gives none.
+    index: int | None = None
+
+
+class AccelerateConfig(Record):
+    distributed_type: str | None = None
+    num_processes: int | None = None
+    num_machines: int | None = None
+    gpu_ids: str | None = None
+    mixed_precision: str | None = None
+    use_cpu: bool | None = None
 
 
 class Environment(Record):
     os: Os | None = None
-    python: str | None = None
-    backend: Backend | None = None
-    driver: str | None = None
-    hip: str | None = None
-    gpus: list[Gpu] = []
-    packages: dict[str, str] = {}
-    env: dict[str, str] = {}
-    app: str | None = None
+    os_version: str | None = None
+    wsl: bool | None = None
+    container: bool | None = None
+    shell: Shell | None = None
     ram_mb: int | None = None
+    page_file_mb: int | None = None  # Swap, outside Windows.
+    free_disk_mb: int | None = None
+
+    app: str | None = None  # One of `facts.APPS`.
+    app_commit: str | None = None
+    python: str | None = None
+    interpreter: str | None = None  # The app's python program: a full path, or one from the app's folder.
+    packages: dict[str, str] = {}  # Names are lower case with hyphens; versions keep their `+cu118`.
+    env: dict[str, str] = {}
+    accelerate: AccelerateConfig | None = None
+
+    gpus: list[Gpu] = []
+    gpu_count: int | None = None  # Cards that can train. Only where a source lists or counts them all.
+    backend: Backend | None = None
+    driver: str | None = None  # NVIDIA's driver, or the amdgpu module.
+    driver_cuda: str | None = None  # The newest CUDA that the driver supports.
+    hip: str | None = None
+    zluda: bool | None = None  # Whether ZLUDA is installed, even if it did not load.
+    dlls: list[str] = []  # File names of the HIP and ZLUDA libraries that were found.
+
+    torch_build: TorchBuild | None = None
+    torch_cuda: str | None = None  # The CUDA version that torch was built with.
+    torch_archs: list[str] = []  # `torch.cuda.get_arch_list()`.
+    torch_status: TorchStatus | None = None
+    torch_error: str | None = None  # One line: the exception, or the exit code of a crash.
+
+    # By field name. A finer key, such as `packages.torch` or `gpus.arch`, marks a part from elsewhere.
     origins: dict[str, Origin] = {}
 
 
