@@ -1,0 +1,38 @@
+"""Every setting. The descriptions make the settings reference."""
+
+from pathlib import Path
+
+from pydantic import Field, SecretStr
+
+from fixbook.settings.discord import DiscordSettings
+from fixbook.settings.github import GitHubSettings
+from fixbook.settings.server import ServerSettings
+from fixbook_index.encoders import DEFAULT_MODEL
+from fixbook_kb.record import Record
+
+
+def default_home() -> Path:
+    import platformdirs
+
+    return platformdirs.user_data_path("fixbook", appauthor=False)
+
+
+class Settings(Record):
+    home: Path = Field(
+        default_factory=default_home,
+        description="Holds all data except the model. By default, the user's data folder.",
+    )
+    model: str = Field(
+        default=DEFAULT_MODEL,
+        min_length=1,
+        description="The embedding model. Any other name or folder needs the extra `models`.",
+    )
+    bundled_cases: bool = Field(default=True, description="Whether the bundled cases are used.")
+    case_folders: list[Path] = Field(default=[], description="More folders of cases, read after `home/cases`.")
+    link_hosts: list[str] = Field(default=[], description="More hosts that your own cases may link to.")
+    database_url: SecretStr | None = Field(
+        default=None, description="A PostgreSQL URL for the services' state. By default, SQLite in `home`."
+    )
+    discord: DiscordSettings = Field(default_factory=DiscordSettings)
+    github: GitHubSettings = Field(default_factory=GitHubSettings)
+    server: ServerSettings = Field(default_factory=ServerSettings)

@@ -1,0 +1,26 @@
+"""What an encoder offers."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+from fixbook_kb.problems import FixbookError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Vectors: TypeAlias = "NDArray[np.float32]"
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+class ModelUnavailable(FixbookError):
+    """The embedding model is not on this machine and cannot be fetched, or cannot run."""
+
+
+class Encoder(Protocol):
+    stamp: str  # Model, revision and precision: vectors compare only under one stamp.
+    dimension: int
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector a text."""

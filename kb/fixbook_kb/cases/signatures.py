@@ -1,0 +1,93 @@
+"""Finding signatures in a report."""
+
+from bisect import bisect_right
+from itertools import accumulate
+from typing import Literal, get_args
+
+from fixbook_kb.cases.model import Signature
+from fixbook_kb.cases.patterns import compile_pattern
+from fixbook_kb.logs.model import Line, Reading, Role
+from fixbook_kb.record import Record
+
+# Where a line stands in the report, the most telling first.
+Place = Literal["root", "error", "wrapper", "prose", "warning", "output", "frame"]
+_PLACES: tuple[Place, ...] = get_args(Place)
+_PLACE_OF_ROLE: dict[Role, Place] = {
+    Role.ERROR: "error",
+    Role.WRAPPER: "wrapper",
+    Role.PROSE: "prose",
+    Role.WARNING: "warning",
+    Role.OUTPUT: "output",
+    Role.FRAME: "frame",
+}
+_QUOTE_LENGTH = 300
+
+
+class Hit(Record):
+    """A signature's best line. Whether its `needs` hold is left open, as facts may come later."""
+
+    text: str
+    place: Place
+    file: str | None = None
+    line: int = 1
+    error: int | None = None
+    length: int = 0  # Of the matched part: a longer match is more specific.
+    in_context: bool = False  # The signature's `also` patterns were found too.
+    weak: bool = False
+    needs: list[str] = []
+    captures: dict[str, str] = {}
+
+
+def place_of(line: Line) -> Place:
+    is_root = line.error == 0 and line.role in (Role.ERROR, Role.WRAPPER, Role.WARNING)
+    return "root" if is_root else _PLACE_OF_ROLE[line.role]
+
+
+class SignatureFinder:
+    def __init__(self, reading: Reading) -> None:
+        self._lines = sorted(reading.lines, key=lambda line: (_PLACES.index(place_of(line)), line.error or 0))
+        self._encoded = [line.text.encode(errors="replace").replace(b"\n", b" ") for line in self._lines]
+        self._starts = [0, *accumulate(len(text) + 1 for text in self._encoded)]
+        self._text = b"\n".join(self._encoded)
+
+    def find(self, signature: Signature) -> Hit | None:
+        hit = self._best_line(signature)
+        if hit and all(map(self._occurs, signature.also)) and not any(map(self._occurs, signature.unless)):
+            return hit
+        return None
+
+    def _occurs(self, pattern: str) -> bool:
+        return compile_pattern(pattern).search(self._text) is not None
+
+    def _best_line(self, signature: Signature) -> Hit | None:
+        pattern, position = compile_pattern(signature.pattern), 0
+        while position < len(self._text) and (found := pattern.search(self._text, position)):
+            index = bisect_right(self._starts, found.start()) - 1
+            if not any(compile_pattern(veto).search(self._encoded[index]) for veto in signature.unless_line):
+                line, matched = self._lines[index], found.group().decode(errors="replace")
+                return Hit(
+                    text=_around(matched, line.text),
+                    place=place_of(line),
+                    file=line.file,
+                    line=line.number,
+                    error=line.error,
+                    length=len(matched),
+                    in_context=bool(signature.also),
+                    weak=signature.weak,
+                    needs=signature.needs,
+                    captures={
+                        name.decode() if isinstance(name, bytes) else name: value.decode(errors="replace")
+                        for name, value in found.groupdict().items()
+                        if value
+                    },
+                )
+            position = self._starts[index + 1]
+        return None
+
+
+def _around(matched: str, text: str) -> str:
+    """Enough of a long line to show the match."""
+    start = text.find(matched)
+    start = 0 if start + min(len(matched), _QUOTE_LENGTH // 2) <= _QUOTE_LENGTH else start - 40
+    end = start + _QUOTE_LENGTH
+    return ("..." if start else "") + text[start:end] + ("..." if end < len(text) else "")
