@@ -1,0 +1,1 @@
+"""Imported threads: their store, and the search for similar ones."""

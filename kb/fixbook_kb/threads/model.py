@@ -1,0 +1,66 @@
+"""An imported discussion. It is unreviewed, so it is shown as a similar thread and never as a case."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from fixbook_kb.record import Record
+
+OPENING_POST = -1  # Where a comment's index is expected.
+
+Time = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
+
+
+class Comment(Record):
+    author: str | None = None
+    body: str = ""
+    created_at: Time | None = None
+    url: str | None = None
+    staff: bool = False  # An owner, member or collaborator of the project.
+    accepted: bool = False  # The accepted answer of a discussion.
+
+
+class Thread(Record):
+    repo: str = Field(min_length=1, max_length=200)
+    number: int = Field(ge=0, lt=2**63)
+    title: str
+    body: str = ""
+    author: str | None = None
+    kind: Literal["issue", "discussion"] = "issue"
+    state: str | None = None
+    labels: tuple[str, ...] = ()
+    created_at: Time | None = None
+    updated_at: Time | None = None
+    url: str | None = None
+    comments: tuple[Comment, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return f"{self.repo}#{self.number}"
+
+    def post(self, index: int) -> Comment:
+        """A comment, or the opening post in the same shape."""
+        if index == OPENING_POST:
+            return Comment(author=self.author, body=self.body, created_at=self.created_at, url=self.url)
+        return self.comments[index]
+
+    def link(self, index: int) -> str | None:
+        """The closest address of a post: some exports give none for comments."""
+        return self.post(index).url or self.url
+
+
+class ThreadFilter(Record):
+    """Which threads to import. As on GitHub, a thread must have every label."""
+
+    labels: tuple[str, ...] = ()
+    state: str = "all"
+    since: Time | None = None
+
+    def admits(self, thread: Thread) -> bool:
+        changed = thread.updated_at or thread.created_at
+        return (
+            {label.casefold() for label in self.labels} <= {label.casefold() for label in thread.labels}
+            and self.state in ("all", thread.state)
+            and not (self.since and changed and changed < self.since)
+        )

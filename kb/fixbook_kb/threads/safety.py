@@ -1,0 +1,55 @@
+"""Text from strangers is a hazard: it leaks their secrets, and malware gets posted as fixes."""
+
+import re
+import unicodedata
+from functools import cache
+
+from fixbook_kb.logs.redact import redact
+from fixbook_kb.threads.model import Thread
+
+LINK_REMOVED = "[link removed]"
+
+# Hosts that only the makers of the software can publish on.
+_VENDOR_LINK = r"https://(?:download\.pytorch\.org|repo\.radeon\.com)/"
+
+
+def redacted(thread: Thread) -> Thread:
+    comments = tuple(post.model_copy(update={"body": redact(post.body)}) for post in thread.comments)
+    return thread.model_copy(
+        update={"title": redact(thread.title), "body": redact(thread.body), "comments": comments}
+    )
+
+
+def without_links(text: str) -> str:
+    """Any address can lead to a download, so readers are sent to the post itself instead."""
+    return _link().sub(_replacement, _visible(text))
+
+
+def safe_title(title: str) -> str:
+    text = " ".join(without_links(title[:1000]).split())
+    return text if len(text) <= 200 else text[:199] + "…"
+
+
+def _replacement(found: re.Match[str]) -> str:
+    return found[0] if re.match(_VENDOR_LINK, found[0]) and found[0].count("//") == 1 else LINK_REMOVED
+
+
+def _visible(text: str) -> str:
+    """Control and format characters can drive a terminal, or hide an address from the pattern."""
+    if text.isprintable():
+        return text
+    return "".join(c for c in text if c in "\n\t" or unicodedata.category(c) not in ("Cc", "Cf", "Cs"))
+
+
+@cache
+def _link() -> re.Pattern[str]:
+    rest = r"""[^\s<>"'`)\]]*"""
+    host = r"(?<![\w./\\-])(?:[a-z0-9-]{1,63}(?:\.|\[\.\]|\(\.\))){1,6}"
+    return re.compile(
+        rf"(?:h[tx]{{2}}ps?|ftps?)://{rest}|magnet:\?{rest}|\bwww\.{rest}"
+        # Without a scheme: `host.tld/path`, an IP address with a path, and a host that is plainly one.
+        rf"|{host}(?!(?:py|cpp|js|rs|txt|json|exe|dll|so)/)[a-z]{{2,12}}(?::\d+)?/{rest}"
+        rf"|(?<![\w./-])\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?::\d+)?/{rest}"
+        rf"|{host}(?:com|ru|cn|xyz|top|site|online|click|gg|ly)(?![\w-]|\.\w)",
+        re.IGNORECASE,
+    )
