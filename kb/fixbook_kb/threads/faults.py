@@ -1,0 +1,85 @@
+"""The faults in a thread: the reporter's, and those that other people bring."""
+
+import re
+from dataclasses import dataclass, field
+
+from fixbook_kb.logs.model import Part, Reading, Report, Role
+from fixbook_kb.logs.read import read
+from fixbook_kb.threads import cues
+from fixbook_kb.threads.model import OPENING_POST, Thread
+from fixbook_kb.threads.speech import Turn
+
+_MAX_FAULTS = 10
+_MAY_HOLD_ERROR = re.compile(r"error|exception|fail|fatal|fault|abort|panic|cannot|unable|not found", re.I)
+
+
+@dataclass
+class Fault:
+    error: str | None
+    post: int  # Where it was reported.
+    reading: Reading
+    people: dict[str, int] = field(default_factory=dict)  # Who has it, and the turn that first says so.
+
+
+def find_faults(thread: Thread, turns: list[Turn]) -> list[Fault]:
+    """The reporter's comes first. Their later errors are mostly what the attempts led to, and are left out."""
+    reporter = turns[0].person
+    faults = [_reporters_fault(thread, turns)]
+    faults[0].people[reporter] = OPENING_POST
+    settled = {reporter}
+    for turn in turns[1:]:
+        if turn.person in settled:
+            continue
+        complains = cues.HAS_THE_PROBLEM.search(turn.text)
+        if turn.staff or (cues.SPEAKS_AS_STAFF.search(turn.text) and not cues.SAME_PROBLEM.search(turn.text)):
+            settled.add(turn.person)
+        elif complains or not any(map(cues.advises, turn.sentences)):
+            fault = _fault_in(thread, turn, faults, complains=bool(complains))
+            if fault:
+                fault.people[turn.person] = turn.index
+                settled.add(turn.person)
+    return faults
+
+
+def same_error(one: str, other: str) -> bool:
+    words = [set(re.findall(r"[^\W\d_]{2,}", text.casefold())) for text in (one, other)]
+    return len(words[0] & words[1]) >= 0.7 * min(map(len, words))
+
+
+def read_text(text: str) -> Reading:
+    return read(Report((Part(text),)))
+
+
+def root_error(reading: Reading) -> str | None:
+    return reading.root.text if reading.root and reading.root.role is not Role.WARNING else None
+
+
+def _reporters_fault(thread: Thread, turns: list[Turn]) -> Fault:
+    opening = read_text(thread.body)
+    if error := root_error(opening):
+        return Fault(error, OPENING_POST, opening)
+    # The log often follows when somebody asks for it.
+    for turn in [turn for turn in turns[1:] if turn.person == turns[0].person][:2]:
+        reading = _read_post(thread, turn)
+        if reading and (error := root_error(reading)):
+            return Fault(error, turn.index, reading)
+    warning = opening.root.text if opening.root else None
+    return Fault(root_error(read_text(thread.title)) or warning, OPENING_POST, opening)
+
+
+def _fault_in(thread: Thread, turn: Turn, faults: list[Fault], *, complains: bool) -> Fault | None:
+    reading = None if cues.SAME_PROBLEM.search(turn.text) else _read_post(thread, turn)
+    error = root_error(reading) if reading else None
+    if not reading or not error:
+        return faults[0] if complains and not cues.OTHER_PROBLEM.search(turn.text) else None
+    known = next((fault for fault in faults if fault.error and same_error(fault.error, error)), None)
+    if known or len(faults) == _MAX_FAULTS:
+        return known
+    faults.append(Fault(error, turn.index, reading))
+    return faults[-1]
+
+
+def _read_post(thread: Thread, turn: Turn) -> Reading | None:
+    lines = thread.post(turn.index).body.split("\n")
+    own = "\n".join(line for line in lines if not (turn.quoted and line.startswith(">")))
+    return read_text(own) if _MAY_HOLD_ERROR.search(own) else None

@@ -1,0 +1,175 @@
+"""What was proposed for a fault, and what the people who had it say came of that."""
+
+import re
+from dataclasses import dataclass
+
+from fixbook_kb.cases.model import Outcome
+from fixbook_kb.threads import cues
+from fixbook_kb.threads.cues import Success
+from fixbook_kb.threads.faults import Fault
+from fixbook_kb.threads.model import OPENING_POST, Thread
+from fixbook_kb.threads.speech import Turn
+
+_LOOK_BACK = 6  # Turns between advice and the reply that judges it.
+_LOOK_AHEAD = 30  # A person's later turns, in which they may take a success back.
+_RANK = {"confirmed": 0, "suggested": 1, "failed": 2}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    turn: Turn  # The post that states the step.
+    sentences: tuple[str, ...]
+    outcome: Outcome
+    weight: float = 0
+
+
+def find_attempts(thread: Thread, turns: list[Turn], fault: Fault, faults: list[Fault]) -> list[Attempt]:
+    """One for each post that holds a step, the best first."""
+    attempts = {turn.index: Attempt(turn, said, "suggested") for turn, said in _advice(turns, fault, faults)}
+    advice = set(attempts)
+    for at, turn in enumerate(turns):
+        if turn.index < fault.people.get(turn.person, len(thread.comments)):
+            continue
+        recent = [attempts[t.index] for t in turns[max(at - _LOOK_BACK, 0) : at] if t.index in advice]
+        recent += [attempts[index] for index in turn.quoted & advice]
+        offers = [offer for offer in recent if offer.turn.person != turn.person]
+        for judged in _judge(thread, turn, offers, turns[at + 1 :], fault):
+            earlier = attempts.get(judged.turn.index)
+            if earlier and earlier.outcome == "confirmed":
+                extra = judged.weight / 2 if judged.outcome == "confirmed" else -0.5
+                judged = Attempt(earlier.turn, earlier.sentences, "confirmed", earlier.weight + extra)
+            attempts[judged.turn.index] = judged
+    for turn in turns:
+        if turn.accepted and fault is faults[0]:
+            attempts[turn.index] = Attempt(turn, _advice_in(turn) or turn.sentences[:3], "confirmed", 100)
+    return sorted(attempts.values(), key=lambda each: (_RANK[each.outcome], -each.weight, -each.turn.index))
+
+
+def _advice(turns: list[Turn], fault: Fault, faults: list[Fault]) -> list[tuple[Turn, tuple[str, ...]]]:
+    """Advice is about the fault of whoever it names, or else of whoever last spoke of theirs."""
+    owner = {person: each for each in faults for person in each.people}
+    topic, found = faults[0], []
+    for turn in turns[1:]:
+        topic = owner.get(turn.person, topic)
+        named = [owner[name] for name in _mentions(turn) if name in owner]
+        about = any(each is fault for each in named or [topic])
+        if about and turn.person != turns[0].person and (said := _advice_in(turn)):
+            found.append((turn, said))
+    return found
+
+
+def _advice_in(turn: Turn) -> tuple[str, ...]:
+    said = tuple(
+        sentence
+        for sentence in turn.sentences
+        if cues.advises(sentence) or (cues.success(sentence) and cues.tells_step(sentence))
+    )
+    return said or (turn.sentences[-1:] if turn.commands and not cues.failure(turn.text[:600]) else ())
+
+
+def _judge(
+    thread: Thread, turn: Turn, offers: list[Attempt], later: list[Turn], fault: Fault
+) -> list[Attempt]:
+    sentences = _own_findings(turn)
+    good = [at for at, sentence in enumerate(sentences) if cues.success(sentence)]
+    bad = [at for at, sentence in enumerate(sentences) if cues.failure(sentence)]
+    own_later = [each for each in later if each.person == turn.person][:_LOOK_AHEAD]
+    weight = _conviction(turn, sentences, good, bad, own_later) if good else 0
+    if weight >= 2:
+        step = _step_that_worked(turn, sentences, good, offers)
+        if not step:
+            return []
+        taken_back = _is_taken_back(thread, own_later, fault)
+        return [Attempt(*step, "failed") if taken_back else Attempt(*step, "confirmed", weight)]
+    if not bad:
+        return []
+    tried = _step_that_failed(turn, sentences[: bad[-1] + 1], offers, fault)
+    return [Attempt(*tried, "failed")] if tried else []
+
+
+def _own_findings(turn: Turn) -> tuple[str, ...]:
+    """An opening post lists what works in order to describe the fault. Only what was added later is news."""
+    if turn.index != OPENING_POST:
+        return turn.sentences
+    added = next((at for at, said in enumerate(turn.sentences) if cues.AFTERTHOUGHT.match(said)), None)
+    return () if added is None else turn.sentences[added:]
+
+
+def _conviction(
+    turn: Turn, sentences: tuple[str, ...], good: list[int], bad: list[int], later: list[Turn]
+) -> float:
+    """Two points make a confirmation: clear words, or vague ones from somebody who leaves content."""
+    best = max(good, key=lambda at: (cues.success(sentences[at]), at))
+    weight = 2.0 if cues.success(sentences[best]) is Success.CLEAR else 1.0
+    weight += 0.5 * bool(cues.GRATEFUL.search(turn.text))
+    weight += 0.5 * (not later)
+    weight += 0.5 * (len(good) > 1)
+    weight += 0.25 * cues.tells_step(sentences[best])
+    weight -= 1.0 * any(at >= best for at in bad)
+    weight -= 0.5 * bool(cues.CONTRAST.search(" ".join(sentences[best : best + 2])))
+    return weight - 0.5 * (turn.index == OPENING_POST)
+
+
+def _step_that_worked(
+    turn: Turn, sentences: tuple[str, ...], good: list[int], offers: list[Attempt]
+) -> tuple[Turn, tuple[str, ...]] | None:
+    own = tuple(
+        sentence
+        for at, sentence in enumerate(sentences)
+        if cues.tells_step(sentence) and not cues.failure(sentence) and any(abs(at - g) <= 3 for g in good)
+    )
+    offer = _offer_meant(turn, offers)
+    if offer and (not own or cues.CREDITS_ADVICE.search(turn.text)):
+        return offer.turn, offer.sentences
+    if own or turn.commands:
+        return turn, own or (sentences[good[0]],)
+    return None
+
+
+def _step_that_failed(
+    turn: Turn, sentences: tuple[str, ...], offers: list[Attempt], fault: Fault
+) -> tuple[Turn, tuple[str, ...]] | None:
+    tried = any(map(cues.tells_trial, sentences))
+    # A newcomer's "same error" says nothing about the advice above it.
+    if not tried and turn.index == fault.people[turn.person]:
+        return None
+    if offer := _offer_meant(turn, offers):
+        return offer.turn, offer.sentences
+    own = tuple(said for said in sentences if cues.tells_trial(said) or cues.tells_step(said))
+    return (turn, own) if tried else None
+
+
+def _offer_meant(turn: Turn, offers: list[Attempt]) -> Attempt | None:
+    """The advice that a reply quotes, or whose author it names, or whose words it uses, or the latest."""
+    names, words = _mentions(turn), _keywords(turn.text)
+
+    def fit(offer: Attempt) -> float:
+        shared = len(words & _keywords(" ".join([*offer.sentences, *offer.turn.commands])))
+        return (
+            3 * (offer.turn.index in turn.quoted)
+            + 2 * (offer.turn.person in names)
+            + 0.4 * min(shared, 5)
+            - 1.5 * (offer.outcome == "failed")
+            - 0.6 * min(turn.index - offer.turn.index, _LOOK_BACK)
+        )
+
+    return max(offers, key=fit, default=None)
+
+
+def _is_taken_back(thread: Thread, later: list[Turn], fault: Fault) -> bool:
+    for turn in later:
+        if any(cues.success(said) is Success.CLEAR for said in turn.sentences):
+            return False
+        if any(map(cues.takes_back, turn.sentences)) and not cues.OTHER_PROBLEM.search(turn.text):
+            return True
+        if fault.error and not turn.quoted and fault.error[:80] in thread.post(turn.index).body:
+            return True
+    return False
+
+
+def _mentions(turn: Turn) -> list[str]:
+    return re.findall(r"@([\w-]+)", turn.text.casefold())
+
+
+def _keywords(text: str) -> set[str]:
+    return {word[:7] for word in re.findall(r"[a-z_]{6,}|\d+\.\d+", text.casefold())}

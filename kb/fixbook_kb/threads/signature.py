@@ -1,0 +1,56 @@
+"""A first guess at the signature of an error line: its words stay, and what varies between machines goes."""
+
+import re
+from dataclasses import dataclass
+
+_MAX_LENGTH = 160
+_TYPE = re.compile(r"^(?:[\w.]{0,80}(?:Error|Exception)|error|fatal|E):\s+", re.IGNORECASE)
+_VARIABLE = re.compile(
+    r"\[link removed\]|<(?:user|secret|email)>"
+    r"|(?:\b[A-Za-z]:|\.{3})\\[^'\"\n]*\\"  # A folder. The file's name often tells faults apart.
+    r"|(?<![\w/])[~.]*/[^\s'\"]*/"
+    r"|\b0x[0-9a-f]{9,}\b|\b[0-9a-f]{12,}\b"
+    r"|(?<![\w.])(?<!code )(?<!errno )(?<!error )(?<!status )(?<!signal )\d[\d.,:]*(?!\w)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    pattern: str
+    words: tuple[str, ...]  # The same for every report of the fault.
+    near_miss: str
+
+    @property
+    def weak(self) -> bool:
+        """So few words could be any fault's."""
+        return len(self.words) < 4
+
+
+def propose_signature(error: str) -> Proposal:
+    line = error.strip().split("\n")[0][:1000]
+    message = _TYPE.sub("", line)
+    core = _first_sentence(message if len(message.split()) >= 4 else line)
+    pieces, length = [], 0
+    for piece in _VARIABLE.split(core):
+        if length < _MAX_LENGTH and (piece := piece.strip(" .,:;")):
+            pieces.append(piece if len(piece) <= _MAX_LENGTH else piece[:_MAX_LENGTH].rsplit(" ", 1)[0])
+            length += len(piece)
+    pieces = [piece for piece in pieces if re.search(r"[^\W\d]", piece)] or [core]
+    start = core[: max(core.find(pieces[0]), 0) + len(pieces[0])].split()
+    return Proposal(
+        pattern=".*".join(map(_escape, pieces)),
+        words=tuple(re.findall(r"[^\W\d]\w*", " ".join(pieces).casefold())),
+        near_miss=" ".join([*start[: len(start) // 2], "something else went wrong"]),
+    )
+
+
+def _first_sentence(message: str) -> str:
+    end = re.compile(r"[.!] [A-Z]").search(message, 30)
+    return message[: end.start()] if end else message
+
+
+def _escape(text: str) -> str:
+    """People drop quotes and change the spacing when they retype a message."""
+    escaped = re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", text.strip("'\"` "))
+    return re.sub(r"['\"`]", ".?", re.sub(r"\s{2,}|\t", r"\\s+", escaped))
