@@ -1,0 +1,102 @@
+"""`fixbook run`: run a command, and explain it if it fails."""
+
+import argparse
+import shutil
+import sys
+from pathlib import Path
+
+from fixbook import doctor
+from fixbook.cli.doctor import active_python
+from fixbook.cli.running.exits import Exit, read_exit
+from fixbook.cli.running.target import target_of
+from fixbook.cli.running.watch import Ending, watch
+from fixbook_kb.problems import BadInput, FixbookError
+
+NOT_FOUND, CANNOT_RUN = 127, 126  # As in a shell.
+# Ctrl+C after a shorter silence stopped a program that was at work.
+HANG_SECONDS = 10
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--timeout",
+        type=doctor.positive_seconds,
+        default=doctor.TORCH_SECONDS,
+        metavar="SECONDS",
+        help="after a failure, how long the doctor waits for torch to start (default: %(default)g)",
+    )
+    parser.add_argument("words", nargs=argparse.REMAINDER, metavar="-- COMMAND", help="the command to run")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    command = arguments.words[1:] if arguments.words[:1] == ["--"] else arguments.words
+    if not command or not command[0]:
+        raise BadInput("name a command to run, as in: fixbook run -- python train.py")
+    try:
+        # Windows itself only looks for an .exe.
+        program = shutil.which(command[0]) if sys.platform == "win32" else None
+        ending = watch([program or command[0], *command[1:]])
+    except OSError as error:
+        return _refuse(command[0], error)
+    if ending.code == 0:
+        return 0
+    outcome = read_exit(ending.code)
+    if not ending.unwanted:
+        try:
+            _explain(command, ending, outcome, arguments)
+        except (FixbookError, OSError) as error:
+            _say(f"could not explain it: {error}")
+        except KeyboardInterrupt:
+            _say("stopped.")
+    return outcome.status
+
+
+def _say(text: str) -> None:
+    print(f"fixbook: {text}", file=sys.stderr, flush=True)
+
+
+def _refuse(program: str, error: OSError) -> int:
+    if not isinstance(error, FileNotFoundError):
+        _say(f"cannot run {program}: {error.strerror}")
+        return CANNOT_RUN
+    if shutil.which(program):
+        _say(f"cannot run {program}: the program named on its first line was not found")
+    elif doctor.exists(Path(program)):
+        _say(f"command not found: {program} (for the file in this folder, write ./{program})")
+    else:
+        _say(f"command not found: {program}")
+    return NOT_FOUND
+
+
+def _account(program: str, ending: Ending, outcome: Exit) -> tuple[str, str]:
+    """What happened: for the user, and as a last line of the report."""
+    if ending.silent_seconds is None:
+        line = f"Command '{program}' {outcome.launcher_words}." if outcome.launcher_words else ""
+        return f"the command {outcome.sentence}.", line and f"subprocess.CalledProcessError: {line}"
+    if ending.silent_seconds < HANG_SECONDS:
+        return "the command was stopped with Ctrl+C.", ""
+    return (
+        f"the command was stopped with Ctrl+C, after {ending.silent_seconds:.0f} seconds without output.",
+        "It hangs here with no error and no further output.",
+    )
+
+
+def _explain(command: list[str], ending: Ending, outcome: Exit, arguments: argparse.Namespace) -> None:
+    from fixbook import Fixbook
+    from fixbook.cli.render import print_answer
+
+    sentence, last_line = _account(Path(command[0]).name, ending, outcome)
+    print(file=sys.stderr)
+    _say(f"{sentence} Checking this computer (Ctrl+C skips that).")
+    target = target_of(command, ending.log)
+    machine = doctor.examine(
+        target.folder,
+        python=target.python,
+        fallback=active_python(),
+        launcher=target.launcher,
+        variables=target.variables,
+        seconds=arguments.timeout,
+    )
+    print("\n".join(doctor.summary(machine)), end="\n\n", file=sys.stderr, flush=True)
+    report = f"{ending.log.rstrip()}\n{last_line}".rstrip() or sentence
+    print_answer(Fixbook(arguments.settings).ask(report, env=doctor.as_block(machine)), stderr=True)

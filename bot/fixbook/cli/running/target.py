@@ -1,0 +1,61 @@
+"""Which app and which Python a command used."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from fixbook import doctor
+
+_PYTHON = r"(?i)pythonw?[\d.]*t?(\.exe)?"
+_LAUNCHER_SUFFIXES = (".bat", ".cmd", ".ps1", ".sh")
+
+
+class Target(NamedTuple):
+    folder: Path
+    python: Path | None
+    launcher: Path | None
+    variables: dict[str, str]
+
+
+def target_of(command: Sequence[str], log: str) -> Target:
+    words, variables = list(command), {}
+    if Path(words[0]).name == "env":
+        while len(words) > 2 and re.match(r"\w+=", words[1]):
+            name, _, value = words.pop(1).partition("=")
+            variables[name] = value
+        words.pop(0)
+    scripts = [Path(word) for word in words[:4] if word.lower().endswith((".py", *_LAUNCHER_SUFFIXES))]
+    script = next(filter(doctor.exists, scripts), None)
+    launcher = script if script and script.suffix.lower() in _LAUNCHER_SUFFIXES else None
+    folder = Path()
+    if script and (launcher or not doctor.identify_app(folder)[0]):
+        folder = script.parent
+    python = (words and _python_behind(words[0])) or _python_in_traceback(log)
+    return Target(folder, python, launcher, variables)
+
+
+def _python_behind(program: str) -> Path | None:
+    """The program itself, or the Python that runs it, as with `accelerate` or `torchrun`."""
+    found = shutil.which(program)
+    if found is None:
+        return None
+    path = doctor.absolute(found)
+    if re.fullmatch(_PYTHON, path.name):
+        return path
+    if path.parent.name.lower() == "scripts" and path.suffix.lower() == ".exe":
+        return doctor.python_in(path.parent.parent)
+    # pip writes the second form where the path is long or has a space.
+    first_lines = r"""\A#!(?:/bin/sh\n'''exec' ["']?(.+?)["']? "\$0"|(?:\S*/env +)?(\S+))"""
+    shebang = re.match(first_lines, doctor.read(path)[:1000])
+    named = shebang and (shebang[1] or shebang[2])
+    interpreter = named and re.fullmatch(_PYTHON, Path(named).name) and shutil.which(named)
+    return doctor.absolute(interpreter) if interpreter else None
+
+
+def _python_in_traceback(log: str) -> Path | None:
+    """A shell script does not say which Python it starts, but the paths in a traceback do."""
+    frame = r'(?i)File "([^"\n]{1,300}?)[\\/]lib[\\/](?:python[\d.]+t?[\\/])?site-packages[\\/]'
+    folders = re.findall(frame, log)
+    return doctor.python_in(doctor.absolute(folders[-1])) if folders else None
