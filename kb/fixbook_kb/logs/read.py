@@ -1,22 +1,82 @@
-"""Reading a report."""
+"""Reading a report: its lines, its errors with the root first, and what its author wrote."""
 
-import re
+from collections.abc import Iterator
+from dataclasses import replace
 
+from fixbook_kb.logs.excerpt import excerpt, worst_failures
+from fixbook_kb.logs.joining import join_console_wraps, join_rows
 from fixbook_kb.logs.model import Error, Line, Reading, Report, Role
-from fixbook_kb.logs.redact import redact, secrets_in
+from fixbook_kb.logs.ranking import rank, role_of
+from fixbook_kb.logs.recognise import EXCEPTION
+from fixbook_kb.logs.redact import redact, redact_and_tell
+from fixbook_kb.logs.rows import Row, clean
+from fixbook_kb.logs.scan import Entry, Event, Scanner
+
+_BUDGET = 200_000
+_MAX_LINE = 2000
+_LINE_END = 300
+_MAX_PROSE = 8000
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 def read(report: Report) -> Reading:
-    """The report's lines, errors and prose."""
-    lines, errors = [], []
-    for part in report.parts:
-        for number, text in enumerate(redact(part.text[-200_000:]).split("\n"), 1):
-            if found := re.search(r"\b[\w.]{0,80}(Error|Exception): .*", text[:2000]):
-                role = Role.WRAPPER if re.search("CalledProcess|ChildFailed", text) else Role.ERROR
-                errors.append(Error(found[0].strip(), role, part.name, number))
-                lines.append(Line(found[0].strip(), role, part.name, number, len(errors) - 1))
-            elif text.strip():
-                role = Role.FRAME if text.startswith(("  ", "Traceback")) else Role.PROSE
-                lines.append(Line(text.strip()[:2000], role, part.name, number))
-    prose = "\n".join(line.text for line in lines if line.role is Role.PROSE)
-    return Reading(tuple(lines), tuple(errors), prose, secrets=secrets_in(report.parts[0].text[-200_000:]))
+    """What the report says, redacted. Time is linear in its size, and the result is bounded."""
+    scanners, secrets = [], []
+    for part, budget in zip(report.parts, _budgets(report), strict=True):
+        rows = list(join_rows(list(clean(join_console_wraps(list(excerpt(part.text, budget)))))))
+        redacted, kinds = redact_and_tell("\n".join(row.text for row in rows))
+        secrets += kinds
+        scanner = Scanner(part.name and redact(part.name))
+        for row, text in zip(rows, redacted.split("\n"), strict=False):
+            row.text = text
+            for piece in _clipped(row) if len(text) > _MAX_LINE else (row,):
+                scanner.feed(piece)
+        scanner.finish()
+        scanners.append(scanner)
+    errors, indexes = rank([event for scanner in scanners for event in scanner.events])
+    lines = _lines([entry for scanner in scanners for entry in scanner.entries], errors, indexes)
+    return Reading(
+        lines=lines,
+        errors=errors,
+        prose="\n".join(line.text for line in lines if line.role is Role.PROSE)[:_MAX_PROSE],
+        cut_short=any(scanner.cut_short for scanner in scanners),
+        secrets=tuple(dict.fromkeys(secrets)),
+    )
+
+
+def _budgets(report: Report) -> list[int]:
+    """Equal shares, with what the short parts leave over going to the long ones."""
+    sizes = [len(part.text) for part in report.parts]
+    budgets, left = [0] * len(sizes), _BUDGET
+    for done, index in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
+        budgets[index] = min(sizes[index], left // (len(sizes) - done))
+        left -= budgets[index]
+    return budgets
+
+
+def _clipped(row: Row) -> Iterator[Row]:
+    """Both ends of a long line, since a command's exit status comes last, and the failures between."""
+    text = row.text
+    head = _MAX_LINE - _LINE_END - 3
+    middle = text[head - 200 :]
+    starts = [] if EXCEPTION.match(text) or row.is_data else sorted(worst_failures(middle, 3))
+    ending = "" if starts else f" … {text[-_LINE_END:]}"
+    yield replace(row, text=text[: head - 200 if starts else head] + ending)
+    for start in starts:
+        yield Row(row.number, middle[start : start + _MAX_LINE].strip(), is_logged=True)
+
+
+def _lines(entries: list[Entry], errors: tuple[Error, ...], indexes: dict[Event, int]) -> tuple[Line, ...]:
+    lines: dict[tuple[str, Role, int | None], Line] = {}
+    for entry in entries:
+        row, index = entry.row, indexes.get(entry.event) if entry.event else None
+        if entry.role is not None:
+            role = entry.role
+        elif index is not None:
+            role = errors[index].role
+        else:
+            role = role_of(entry.event.weight) if entry.event else Role.OUTPUT
+        key = row.text.translate(_NO_DIGITS) if row.is_bar else row.text, role, index
+        if key not in lines:
+            lines[key] = Line(row.text, role, entry.file, row.number, index)
+    return tuple(lines.values())

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fixbook_kb.logs.patterns import Pattern
 
 USER, SECRET, EMAIL = "<user>", "<secret>", "<email>"
+_BLOCK = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -187,17 +188,33 @@ def secrets_in(text: str) -> tuple[str, ...]:
 
 def redact_and_tell(text: str) -> tuple[str, tuple[str, ...]]:
     """Both `redact(text)` and `secrets_in(text)`, for the price of one."""
-    kinds = []
+    kinds: list[str] = []
     if "PRIVATE KEY" in text and _KEY_BLOCK.search(text):
         text = _KEY_BLOCK.compiled.sub(_blank_key, text)
         kinds.append("private key")
+    pieces = (_redact_block(block, kinds) for block in _blocks(text))
+    return "".join(pieces), tuple(kinds)
+
+
+def _blocks(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        yield text[start:end]
+        start = end
+
+
+def _redact_block(text: str, kinds: list[str]) -> str:
     lowered = text.lower()
+    lines, lowered_lines = text.split("\n"), lowered.split("\n")
     for rule in (*_CREDENTIALS, *_PEOPLE):
-        if any(cue in lowered for cue in rule.cues) and len(pieces := list(_visible(rule, text))) > 1:
-            text = rule.mask.join(pieces)
-            if rule.kind:
-                kinds.append(rule.kind)
-    return text, tuple(dict.fromkeys(kinds))
+        cues = [cue for cue in rule.cues if cue in lowered]
+        for index in {index for cue in cues for index, line in enumerate(lowered_lines) if cue in line}:
+            if rule.pattern.search(lines[index]):
+                lines[index] = rule.mask.join(_visible(rule, lines[index]))
+                if rule.kind and rule.kind not in kinds:
+                    kinds.append(rule.kind)
+    return "\n".join(lines)
 
 
 def _visible(rule: _Rule, text: str) -> Iterator[str]:
