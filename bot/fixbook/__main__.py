@@ -17,7 +17,9 @@ def main(words: Sequence[str] | None = None) -> int:
 
         from fixbook.settings import load_settings
 
-        arguments.settings = load_settings(config=arguments.config, home=arguments.home, model=arguments.model)
+        arguments.settings = load_settings(
+            config=arguments.config, home=arguments.home, model=arguments.model
+        )
         status: int = arguments.run_command(arguments)
         sys.stdout.flush()
         return status

@@ -16,6 +16,8 @@ def progress_bar(description: str, total: int | None) -> Iterator[Advance]:
     if not sys.stderr.isatty():
         print(f"{description}...", file=sys.stderr, flush=True)
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, redirect_stdout=False, disable=not sys.stderr.isatty()) as bar:
+    with Progress(
+        console=console, transient=True, redirect_stdout=False, disable=not sys.stderr.isatty()
+    ) as bar:
         task = bar.add_task(escape(description), total=total)
         yield lambda steps: bar.advance(task, steps)

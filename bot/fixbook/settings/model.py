@@ -28,11 +28,16 @@ class Settings(Record):
         description="The embedding model. Any other name or folder needs the extra `models`.",
     )
     bundled_cases: bool = Field(default=True, description="Whether the bundled cases are used.")
-    case_folders: list[Path] = Field(default=[], description="More folders of cases, read after `home/cases`.")
+    case_folders: list[Path] = Field(
+        default=[], description="More folders of cases, read after `home/cases`."
+    )
     link_hosts: list[str] = Field(default=[], description="More hosts that your own cases may link to.")
     database_url: SecretStr | None = Field(
         default=None, description="A PostgreSQL URL for the services' state. By default, SQLite in `home`."
     )
+    queue_length: int = Field(default=200, ge=1, description="How many reports may wait in a service.")
+    keep_errors_days: int = Field(default=30, ge=1, description="How long unanswered errors are kept.")
+    keep_votes_days: int = Field(default=365, ge=1, description="How long votes are kept.")
     discord: DiscordSettings = Field(default_factory=DiscordSettings)
     github: GitHubSettings = Field(default_factory=GitHubSettings)
     server: ServerSettings = Field(default_factory=ServerSettings)

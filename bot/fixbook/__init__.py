@@ -1,0 +1,69 @@
+"""Paste an error, get the fix that worked.
+
+>>> import fixbook
+>>> answer = fixbook.ask("torch.OutOfMemoryError: CUDA out of memory.")
+>>> answer.matches[0].id
+'cuda-out-of-memory'
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fixbook import discord as discord
+    from fixbook.answer import Answer, ErrorLine, FittedFix, Match, SimilarThread
+    from fixbook.book import Fixbook
+    from fixbook.evidence import Evidence
+    from fixbook.settings import Settings, load_settings
+    from fixbook.shortcut import ask
+    from fixbook_kb.cases.model import Case
+    from fixbook_kb.environment.model import Environment, Finding, Question
+    from fixbook_kb.logs.files import collect
+    from fixbook_kb.logs.model import Report
+    from fixbook_kb.problems import BadInput, BrokenCase, FixbookError, LimitExceeded
+
+__all__ = [
+    "Answer",
+    "BadInput",
+    "BrokenCase",
+    "Case",
+    "Environment",
+    "ErrorLine",
+    "Evidence",
+    "Finding",
+    "FittedFix",
+    "Fixbook",
+    "FixbookError",
+    "LimitExceeded",
+    "Match",
+    "Question",
+    "Report",
+    "Settings",
+    "SimilarThread",
+    "ask",
+    "collect",
+    "load_settings",
+]
+
+# Imported on first use, so that a command pays only for what it needs.
+_MODULES = {
+    "fixbook.answer": ("Answer", "ErrorLine", "FittedFix", "Match", "SimilarThread"),
+    "fixbook.book": ("Fixbook",),
+    "fixbook.evidence": ("Evidence",),
+    "fixbook.settings": ("Settings", "load_settings"),
+    "fixbook.shortcut": ("ask",),
+    "fixbook_kb.cases.model": ("Case",),
+    "fixbook_kb.environment.model": ("Environment", "Finding", "Question"),
+    "fixbook_kb.logs.files": ("collect",),
+    "fixbook_kb.logs.model": ("Report",),
+    "fixbook_kb.problems": ("BadInput", "BrokenCase", "FixbookError", "LimitExceeded"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "discord":
+        return importlib.import_module("fixbook.discord")
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(importlib.import_module(module), name)
+    raise AttributeError(f"module 'fixbook' has no attribute {name!r}")

@@ -1,0 +1,88 @@
+"""`fixbook ask`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from fixbook.book import Fixbook
+from fixbook.cli.progress import progress_bar
+from fixbook.cli.sources import read_file, read_sources
+from fixbook_kb.environment.model import Question
+from fixbook_kb.logs.files import collect
+from fixbook_kb.problems import BadInput
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "sources",
+        nargs="*",
+        metavar="SOURCE",
+        help="a file, - for standard input, or the error itself in quotes",
+    )
+    parser.add_argument("--env", type=Path, metavar="FILE", help="a diagnostic report of the machine")
+    parser.add_argument(
+        "--fact", action="append", default=[], metavar="NAME=VALUE", help="a reply, such as gpu.vendor=amd"
+    )
+    parser.add_argument("--json", action="store_true", help="print the answer as JSON")
+    parser.add_argument("--batch", metavar="FILE", help="answer each line of a JSON Lines file, or of -")
+    parser.add_argument("--similar", type=int, metavar="N", help="list N similar threads, however weak")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.similar is not None and arguments.similar < 0:
+        raise BadInput("--similar takes a number from 0 up")
+    book = Fixbook(arguments.settings, progress=progress_bar)
+    if arguments.batch:
+        if arguments.sources or arguments.env or arguments.fact:
+            raise BadInput("--batch takes no SOURCE, --env or --fact: each line brings its own")
+        from fixbook.cli.batch import answer_batch
+
+        answer_batch(book, arguments.batch, similar=arguments.similar)
+        return 0
+
+    env = _read_env(arguments.env) if arguments.env else None
+    facts = dict(map(_parse_fact, arguments.fact))
+    report = read_sources(arguments.sources or ["-"])
+    evidence = book.refine(book.examine(report, similar=arguments.similar), env=env, facts=facts)
+    answer = book.answer(evidence)
+    if arguments.json:
+        print(answer.to_json(indent=2 if sys.stdout.isatty() else None))
+        return 0
+    if (
+        answer.question
+        and sys.stdin.isatty()
+        and sys.stdout.isatty()
+        and (reply := _ask_user(answer.question))
+    ):
+        answer = book.answer(book.refine(evidence, facts={answer.question.fact: reply}))
+
+    from fixbook.cli.render import print_answer
+
+    print_answer(answer)
+    return 0
+
+
+def _read_env(path: Path) -> str:
+    return "\n".join(part.text for part in collect(files=[(path.name, read_file(path))]).parts)
+
+
+def _parse_fact(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise BadInput(f"--fact takes NAME=VALUE, such as gpu.vendor=amd, not {text!r}")
+    return name.strip(), value.strip()
+
+
+def _ask_user(question: Question) -> str | None:
+    labels = question.labels or question.choices
+    print(question.text, *(f"  {number}. {label}" for number, label in enumerate(labels, 1)), sep="\n")
+    replies = {str(number): choice for number, choice in enumerate(question.choices, 1)}
+    replies |= {choice.lower(): choice for choice in question.choices}
+    while True:
+        try:
+            typed = input("Type the number, or just press Enter if you don't know: ").strip().lower()
+        except EOFError:
+            typed = ""
+        if not typed or typed in replies:
+            print()
+            return replies.get(typed)

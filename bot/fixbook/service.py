@@ -1,0 +1,109 @@
+"""A `Fixbook` and its store for asynchronous front ends, with the work kept off the event loop."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import datetime
+from typing import Self
+
+from fixbook.answer import Answer
+from fixbook.book import Fixbook
+from fixbook.evidence import Evidence
+from fixbook.settings import Settings
+from fixbook.store.activity import Activity
+from fixbook.store.database import StoreUnavailable, open_database
+from fixbook_kb.logs.files import collect
+from fixbook_kb.problems import FixbookError
+
+_log = logging.getLogger(__name__)
+_SMALL_BYTES = 256 * 1024
+_PACKED = (b"\x1f\x8b", b"PK", b"\x89PNG", b"\xff\xd8", b"RIFF", b"GIF8", b"BM")
+_UPKEEP_SECONDS = 60
+
+
+class Busy(FixbookError):
+    """Too many reports are waiting."""
+
+
+class Service:
+    """Building one blocks while the model and the indexes load, so use `await Service.open(...)` in a loop."""
+
+    def __init__(self, settings: Settings, *, book: Fixbook | None = None) -> None:
+        self.settings = settings
+        self.database = open_database(settings)
+        self.activity = Activity(self.database)
+        self.book = book or Fixbook(settings)
+        self.book.refresh()
+        self.waiting = 0
+        # Two lanes, so that a huge log, an archive or a screenshot never holds up a small report.
+        self._small = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "small-reports")
+        self._large = ThreadPoolExecutor(1, "large-reports")
+        self.upkeep()
+
+    @classmethod
+    async def open(cls, settings: Settings, *, book: Fixbook | None = None) -> Self:
+        return await asyncio.to_thread(cls, settings, book=book)
+
+    async def examine(
+        self,
+        *,
+        text: str | None = None,
+        files: Sequence[tuple[str, bytes]] = (),
+        env: str | None = None,
+        facts: Mapping[str, object] | None = None,
+        as_of: datetime | None = None,
+        lenient: bool = False,
+    ) -> Evidence:
+        """Raises `BadInput` or `Busy`. With `lenient`, a file that cannot be read is only a notice."""
+        if self.waiting >= self.settings.queue_length:
+            raise Busy("fixbook is very busy just now. Please try again in a minute.")
+
+        def work() -> Evidence:
+            evidence = self.book.examine(collect(text=text, files=files, lenient=lenient), as_of=as_of)
+            return self.book.refine(evidence, env=env, facts=facts)
+
+        size = len(text or "") + len(env or "") + sum(len(data) for _, data in files)
+        is_small = size <= _SMALL_BYTES and not any(data.startswith(_PACKED) for _, data in files)
+        self.waiting += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(
+                self._small if is_small else self._large, work
+            )
+        finally:
+            self.waiting -= 1
+
+    async def answer(self, evidence: Evidence, *, without: Sequence[str] = ()) -> Answer:
+        return await asyncio.to_thread(self.book.answer, evidence, without=without)
+
+    async def record(
+        self, answer: Answer, *, front_end: str, scope: str | None = None, person: str | None = None
+    ) -> None:
+        """A store that is down costs a statistic, not the answer."""
+        try:
+            await asyncio.to_thread(
+                self.activity.record, answer, front_end=front_end, scope=scope, person=person
+            )
+        except StoreUnavailable as problem:
+            _log.error("an answer was not recorded: %s", problem)
+
+    def upkeep(self) -> None:
+        """Delete what has expired, and take up new votes."""
+        self.activity.expire(
+            errors_days=self.settings.keep_errors_days, votes_days=self.settings.keep_votes_days
+        )
+        self.book.votes = self.activity.net_votes()
+
+    async def keep_up(self) -> None:
+        """Run `upkeep` until cancelled."""
+        while True:
+            await asyncio.sleep(_UPKEEP_SECONDS)
+            with suppress(StoreUnavailable):
+                await asyncio.to_thread(self.upkeep)
+
+    def close(self) -> None:
+        for lane in (self._small, self._large):
+            lane.shutdown(cancel_futures=True)
+        self.database.close()

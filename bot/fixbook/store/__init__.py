@@ -1,0 +1,1 @@
+"""The services' state, in SQLite or PostgreSQL."""

@@ -1,0 +1,86 @@
+"""Keeping the index of cases on disk, in step with the cases and the model.
+
+It is a cache: when it is stale, damaged or of another format, it is built again.
+"""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from fixbook_index.cases.index import CaseIndex, build_index
+from fixbook_index.encoders.base import Encoder
+from fixbook_index.folders import build_lock, current_folder, new_folder
+from fixbook_index.progress import Progress
+from fixbook_kb.cases.library import CaseFile, load_library
+
+INDEX_FORMAT = 1
+_ROOT = "index/cases"
+_MANIFEST = "manifest.json"
+
+
+def fingerprint_of(layers: Sequence[Sequence[CaseFile]]) -> str:
+    # By content: a fresh checkout, a restored cache or an image layer changes times and paths.
+    digest = hashlib.sha256()
+    for layer in layers:
+        for file in layer:
+            digest.update(b"%d:%b" % (len(file.data), file.data))
+        digest.update(b"|" if layer else b"")
+    return digest.hexdigest()
+
+
+def open_index(
+    home: Path,
+    layers: Sequence[Sequence[CaseFile]],
+    encoder: Encoder | None,
+    *,
+    progress: Progress,
+    on_unsaved: Callable[[OSError], None],
+) -> CaseIndex:
+    """The index of these cases, built if need be. One that cannot be saved still answers."""
+    fingerprint = fingerprint_of(layers)
+
+    def fits(index: CaseIndex) -> bool:
+        return index.fingerprint == fingerprint and (encoder is None or index.stamp == encoder.stamp)
+
+    if (stored := stored_index(home)) and fits(stored):
+        return stored
+    cases = load_library(layers)
+    with ExitStack() as locked:
+        try:
+            locked.enter_context(build_lock(home / _ROOT))
+        except OSError as failure:
+            on_unsaved(failure)
+            return build_index(cases, encoder, fingerprint=fingerprint, previous=stored, progress=progress)
+        if (stored := stored_index(home)) and fits(stored):
+            return stored
+        index = build_index(cases, encoder, fingerprint=fingerprint, previous=stored, progress=progress)
+        try:
+            _save(home / _ROOT, index)
+        except OSError as failure:
+            on_unsaved(failure)
+        return index
+
+
+def _save(root: Path, index: CaseIndex) -> None:
+    with new_folder(root) as folder:
+        for name, data in index.files.items():
+            (folder / name).write_bytes(data)
+        checksums = {name: zlib.crc32(data) for name, data in index.files.items()}
+        (folder / _MANIFEST).write_text(json.dumps({"format": INDEX_FORMAT, "crc32": checksums}))
+
+
+def stored_index(home: Path) -> CaseIndex | None:
+    if not (folder := current_folder(home / _ROOT)):
+        return None
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        if manifest["format"] != INDEX_FORMAT:
+            return None
+        files = {name: (folder / name).read_bytes() for name in manifest["crc32"]}
+        intact = all(zlib.crc32(data) == manifest["crc32"][name] for name, data in files.items())
+        return CaseIndex(files) if intact else None
+    except (OSError, ValueError, KeyError, TypeError):
+        return None

@@ -1,0 +1,54 @@
+"""The cases' vectors, in FAISS. A case has one for each message and each description."""
+
+from collections.abc import Mapping, Sequence
+
+import faiss
+import numpy as np
+
+from fixbook_index.encoders.base import Encoder, Vectors
+from fixbook_index.progress import Progress
+from fixbook_kb.cases.model import Case
+
+_NEIGHBOURS = 200
+_CHUNK = 32
+
+
+def embedded_texts(case: Case) -> list[str]:
+    return [*case.messages, *case.symptoms, f"{case.title}. {case.cause}"]
+
+
+def build_vectors(
+    texts: Sequence[str], encoder: Encoder, known: Mapping[str, Vectors], progress: Progress
+) -> bytes:
+    vectors = dict(known)
+    if missing := [text for text in dict.fromkeys(texts) if text not in known]:
+        with progress("Building the index of cases", len(missing)) as advance:
+            for start in range(0, len(missing), _CHUNK):
+                chunk = missing[start : start + _CHUNK]
+                vectors.update(zip(chunk, encoder.encode(chunk), strict=True))
+                advance(len(chunk))
+    index = faiss.IndexFlatIP(encoder.dimension)
+    if texts:
+        index.add(np.array([vectors[text] for text in texts]))
+    # Not `write_index`, which cannot open a path with non-ASCII letters on Windows.
+    return bytes(faiss.serialize_index(index))
+
+
+class CaseVectors:
+    def __init__(self, data: bytes, owners: Sequence[int]) -> None:
+        self._index = faiss.deserialize_index(np.frombuffer(data, dtype=np.uint8))
+        self._owners = owners
+
+    def all(self) -> Vectors:
+        vectors: Vectors = self._index.reconstruct_n(0, self._index.ntotal)
+        return vectors
+
+    def similarities(self, query: Vectors) -> dict[int, float]:
+        """The best cosine of each case, by its number, among the query's nearest vectors."""
+        if not self._owners:
+            return {}
+        cosines, rows = self._index.search(query[None], min(_NEIGHBOURS, len(self._owners)))
+        best: dict[int, float] = {}
+        for cosine, row in zip(cosines[0].tolist(), rows[0].tolist(), strict=True):
+            best.setdefault(self._owners[row], cosine)
+        return best

@@ -1,0 +1,1 @@
+"""From a read report to a verdict."""

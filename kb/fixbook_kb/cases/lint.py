@@ -1,0 +1,116 @@
+"""What can be wrong with a case that fits the schema."""
+
+import re
+from collections.abc import Collection, Iterator
+from datetime import date, timedelta
+from urllib.parse import urlsplit
+
+from fixbook_kb.cases.fitting import KNOWN_PLACEHOLDERS, placeholders
+from fixbook_kb.cases.model import Case, Fix
+from fixbook_kb.cases.patterns import compile_pattern
+
+# The projects' and vendors' own sites, subdomains included. File lockers and link shorteners carry malware.
+LINK_HOSTS = (
+    "127.0.0.1",
+    "aka.ms",
+    "amd.com",
+    "apple.com",
+    "astral.sh",
+    "brew.sh",
+    "comfy.org",
+    "docker.com",
+    "ffmpeg.org",
+    "git-scm.com",
+    "github.com",
+    "gradio.app",
+    "huggingface.co",
+    "intel.com",
+    "localhost",
+    "microsoft.com",
+    "numpy.org",
+    "nvidia.com",
+    "onnxruntime.ai",
+    "pypa.io",
+    "python.org",
+    "pytorch.org",
+    "radeon.com",
+    "readthedocs.io",
+    "rust-lang.org",
+    "rustup.rs",
+    "stackoverflow.com",
+    "wandb.ai",
+)
+_LINK = re.compile(r"\b(?:https?|ftp)://[^\s\"'<>)`]+", re.IGNORECASE)
+_RISKY = re.compile(
+    r"--trusted-host|ssl_?verify\W+(false|0)|GIT_SSL_NO_VERIFY|verify=False|PYTHONHTTPSVERIFY=0"
+    r"|weights_only=False|--disable-safe-unpickle|TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD",
+    re.IGNORECASE,
+)
+UNFINISHED = "TODO"
+
+
+def lint_case(
+    case: Case, *, file_stem: str, ids: Collection[str], link_hosts: Collection[str]
+) -> Iterator[str]:
+    """Problems, each as `field: what is wrong`. `ids` are those of the whole library."""
+    if case.id != file_stem:
+        yield f"id: the file must be named {case.id}.toml"
+    if case.checked > date.today() + timedelta(days=1):
+        yield "checked: the date is in the future"
+    yield from (f"beats: there is no other case {id}" for id in case.beats if id not in ids or id == case.id)
+    yield from _signature_problems(case)
+    yield from _fix_problems(case.fixes)
+    patterns = [compile_pattern(signature.pattern) for signature in case.signatures]
+    captures = {
+        name.decode() if isinstance(name, bytes) else name for each in patterns for name in each.groupindex
+    }
+    for field, text in _shown_texts(case):
+        if text.startswith(UNFINISHED):
+            yield f"{field}: still to be written"
+        for link in _LINK.findall(text):
+            if not _is_allowed(link.rstrip(".,;:"), [*LINK_HOSTS, *link_hosts]):
+                yield f"{field}: the host of {link} is not allowed; the setting link_hosts adds to the list"
+        for name, has_fallback in placeholders(text):
+            if name not in KNOWN_PLACEHOLDERS and name not in captures:
+                yield f"{field}: nothing fills in {{{name}}}"
+            elif not has_fallback and not field.endswith("commands"):
+                yield f"{field}: write {{{name}|other words}}, for when it is unknown"
+
+
+def _signature_problems(case: Case) -> Iterator[str]:
+    patterns = [compile_pattern(signature.pattern) for signature in case.signatures]
+    for number, pattern in enumerate(patterns):
+        if pattern.search(b""):
+            yield f"signatures[{number}].pattern: it finds even an empty line"
+    for number, message in enumerate(case.messages):
+        if not any(pattern.search(message.encode()) for pattern in patterns):
+            yield f"messages[{number}]: no signature finds it"
+
+
+def _fix_problems(fixes: list[Fix]) -> Iterator[str]:
+    has_safer = False
+    for number, fix in enumerate(fixes):
+        if fix.outcome in ("confirmed", "failed") and not fix.sources:
+            yield f"fixes[{number}].sources: a {fix.outcome} fix needs the source that shows it"
+        if fix.outcome not in ("confirmed", "suggested"):
+            continue
+        if any(map(_RISKY.search, [fix.text, *fix.commands])) and not (fix.warning and has_safer):
+            yield f"fixes[{number}].warning: turning a safety check off needs one, and a safer fix above"
+        has_safer = has_safer or not fix.warning
+
+
+def _shown_texts(case: Case) -> Iterator[tuple[str, str]]:
+    yield from (("title", case.title), ("cause", case.cause))
+    yield from (("sources", source) for source in case.sources)
+    for number, fix in enumerate(case.fixes):
+        yield from ((f"fixes[{number}].text", fix.text), (f"fixes[{number}].warning", fix.warning or ""))
+        yield from ((f"fixes[{number}].commands", command) for command in fix.commands)
+        yield from ((f"fixes[{number}].sources", source) for source in fix.sources)
+
+
+def _is_allowed(link: str, hosts: Collection[str]) -> bool:
+    try:
+        host = urlsplit(link.replace("\\", "/")).hostname or ""
+    except ValueError:
+        return False
+    return any(host == allowed or host.endswith(f".{allowed}") for allowed in hosts)

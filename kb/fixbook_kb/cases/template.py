@@ -1,0 +1,35 @@
+"""The file that `fixbook cases new` starts a case with."""
+
+from datetime import date
+
+
+def case_template(id: str) -> str:
+    return f"""\
+format = 1
+id = "{id}"
+title = "TODO: the fault, in plain words"
+checked = {date.today()}
+cause = "TODO: what happened, in a sentence or two"
+# Error lines as they are printed. Single quotes keep backslashes as they are.
+messages = ['SomeError: the line as it is printed']
+symptoms = ["TODO: how somebody would describe it without a log"]
+# What is true of every machine with this fault, such as "os == windows".
+conditions = []
+sources = ["TODO: a link to where it was reported"]
+example = '''
+SomeError: the line as it is printed
+'''
+near_miss = '''
+SomeError: a line that looks alike and has another cause
+'''
+
+[[signatures]]
+pattern = 'the line as it is printed'
+
+[[fixes]]
+text = "TODO: what to do, and where"
+# confirmed, suggested, failed or superseded
+outcome = "suggested"
+commands = []
+sources = []
+"""
