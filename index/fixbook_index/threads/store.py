@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from fixbook_index.threads.layout import store_path
 from fixbook_kb.problems import FixbookError
 from fixbook_kb.threads.model import Thread
 from fixbook_kb.threads.safety import redacted
@@ -43,10 +44,6 @@ class Changes:
         return Changes(
             self.added + other.added, self.updated + other.updated, self.unchanged + other.unchanged
         )
-
-
-def store_path(home: Path) -> Path:
-    return home / "threads.sqlite3"
 
 
 def digest(text: str) -> bytes:
@@ -146,6 +143,9 @@ class ThreadStore:
         """Something slow to compute, such as an embedding, by the digest of what it was made from."""
         found = self._rows("SELECT value FROM derived WHERE kind = ? AND digest = ?", kind, key)
         return found[0][0] if found else None
+
+    def derived_keys(self, kind: str) -> set[bytes]:
+        return {key for (key,) in self._rows("SELECT digest FROM derived WHERE kind = ?", kind)}
 
     def keep_derived(self, kind: str, values: dict[bytes, bytes]) -> None:
         rows = [(kind, key, value) for key, value in values.items()]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fixbook_kb.cases.model import Outcome
 from fixbook_kb.threads import cues
 from fixbook_kb.threads.faults import Fault, find_faults, read_text, root_error
+from fixbook_kb.threads.forms import plain_title
 from fixbook_kb.threads.model import OPENING_POST, Thread
 from fixbook_kb.threads.outcomes import Attempt, find_attempts
 from fixbook_kb.threads.safety import LINK_REMOVED, redacted, safe_title, without_links
@@ -15,7 +16,6 @@ from fixbook_kb.threads.speech import Turn, turns
 
 _MAX_FIXES = 8
 _MAX_FIX_TEXT = 700
-_FORM_TAG = re.compile(r"^\[\w+\]:?\s*")
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,7 @@ def _draft(thread: Thread, said: list[Turn], fault: Fault, faults: list[Fault]) 
     kept = [each for each in attempts if each.outcome != "failed"][: _MAX_FIXES - len(failed)] + failed
     error = _shown(fault.error) if fault.error else None
     is_first = fault is faults[0]
-    title = safe_title(_FORM_TAG.sub("", thread.title) if is_first else "") or safe_title(
-        error or thread.name
-    )
+    title = safe_title(plain_title(thread.title) if is_first else "") or safe_title(error or thread.name)
     return Draft(
         id=_id(error, title, f"{thread.name.casefold()} {OPENING_POST if is_first else fault.post}"),
         title=title,

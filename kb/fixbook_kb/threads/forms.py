@@ -4,6 +4,12 @@ import re
 from functools import cache
 
 
+def plain_title(title: str) -> str:
+    """Without the tag that a form puts before every title."""
+    tag = r"^\s*\[(?:issue|bug|bug report|feature|feat|documentation|docs|question|help|support)\]:?"
+    return re.sub(tag, "", title, flags=re.IGNORECASE).strip()
+
+
 def without_form(text: str) -> str:
     """Every report of a project shares its form, which would make them all look alike."""
     return _boilerplate().sub(" ", text)
