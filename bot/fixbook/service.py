@@ -29,7 +29,7 @@ class Busy(FixbookError):
 
 
 class Service:
-    """Building one blocks while the model and the indexes load, so use `await Service.open(...)` in a loop."""
+    """Building one blocks while the model and the indexes load, so in a loop use `Service.open`."""
 
     def __init__(self, settings: Settings, *, book: Fixbook | None = None) -> None:
         self.settings = settings

@@ -16,7 +16,8 @@ _STEPS = [
             day INTEGER, front_end TEXT, verdict TEXT, answers INTEGER NOT NULL,
             PRIMARY KEY (day, front_end, verdict))""",
         """CREATE TABLE unanswered (
-            error TEXT NOT NULL, front_end TEXT NOT NULL, scope TEXT, person TEXT, created BIGINT NOT NULL)""",
+            error TEXT NOT NULL, front_end TEXT NOT NULL, scope TEXT, person TEXT,
+            created BIGINT NOT NULL)""",
         "CREATE INDEX unanswered_by_time ON unanswered (created)",
         """CREATE TABLE votes (
             answer TEXT, person TEXT, case_id TEXT NOT NULL, fix TEXT NOT NULL, worked INTEGER NOT NULL,
@@ -98,7 +99,7 @@ class Activity:
     def votes(self) -> list[FixVotes]:
         with self._database.transaction() as transaction:
             rows = transaction.execute(
-                "SELECT case_id, fix, SUM(worked), SUM(1 - worked) FROM votes GROUP BY case_id, fix ORDER BY 1, 2"
+                "SELECT case_id, fix, SUM(worked), SUM(1 - worked) FROM votes GROUP BY 1, 2 ORDER BY 1, 2"
             )
             return [FixVotes(*row) for row in rows.fetchall()]
 

@@ -1,0 +1,156 @@
+"""Fit the ranking's weights and cut-offs, and print cross-validated figures.
+
+The weights are those of a softmax over a report's candidates and "no case". The cut-offs come from a grid.
+"""
+
+import argparse
+import json
+import zlib
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+from fixbook_kb.environment.findings import findings
+from fixbook_kb.environment.read import read_environment
+
+from benchmarks.data import JUDGEMENTS, REPORT_FILES, shared
+from fixbook import Fixbook, collect
+from fixbook.labelled import read_reports, scorer_for
+from fixbook_index.evaluation import LabelledReport, Result, Scorer
+from fixbook_index.ranking.decide import contenders_of, decide
+from fixbook_index.ranking.retrieve import ROUTES, Route, retrieve
+from fixbook_index.ranking.weigh import Contender, Situation
+from fixbook_index.ranking.weights import WEIGHTS_FILE, Weights
+from fixbook_kb.logs.read import read
+
+FOLDS = 5
+SHRINKAGE = 0.1
+WRONG_SURE_COSTS = 6  # Right sure answers.
+NEEDLESS_GUESS_COSTS = 0.5  # Right first answers.
+# The labelled reports hold too few of some kinds to fit a sign, so these say what is known beforehand.
+AGAINST = {"unknown", "doubted", "general", "harmless"}
+
+
+@dataclass(frozen=True)
+class Example:
+    file: str
+    report: LabelledReport
+    situation: Situation
+    contenders: list[Contender]
+
+    def result(self, weights: Weights) -> Result:
+        decision = decide(self.contenders, self.situation, weights)
+        return Result(self.report, decision.verdict, [each.case.id for each in decision.shown])
+
+
+def examples_of(
+    book: Fixbook, reports: dict[str, list[LabelledReport]], routes: Collection[Route]
+) -> list[Example]:
+    examples = []
+    for file, labelled in reports.items():
+        for report in (report for report in labelled if report.label != "unclear"):
+            reading = read(collect(text=report.text))
+            environment = read_environment([report.text], prose=reading.prose)
+            role = reading.root.role if reading.root else None
+            situation = Situation(environment, role, {finding.case for finding in findings(environment)})
+            found = retrieve(reading, book.index, book.encoder, routes=routes)
+            candidates = [(case, each) for each in found if (case := book.case(each.id))]
+            examples.append(Example(file, report, situation, contenders_of(candidates, situation)))
+    return examples
+
+
+def fit_features(examples: Sequence[Example], scorer: Scorer) -> tuple[dict[str, float], float]:
+    """The features' weights, and the score of "no case"."""
+    names = sorted({name for example in examples for each in example.contenders for name in each.features})
+    rows, right, group = [], [], []
+    for number, example in enumerate(examples):
+        judged = [(each, scorer.is_right(example.report, each.case.id)) for each in example.contenders]
+        known = [(each, verdict) for each, verdict in judged if verdict is not None]
+        rows += [[*(each.features.get(name, 0) for name in names), 0] for each, _ in known]
+        rows.append([*[0] * len(names), 1])
+        right += [*(verdict for _, verdict in known), not any(verdict for _, verdict in known)]
+        group += [number] * (len(known) + 1)
+    features, is_right, groups = np.array(rows), np.array(right), np.array(group)
+    signs = np.array([-1 if name in AGAINST else 1 for name in [*names, "no case"]])
+    weights, mean, square = np.zeros((3, len(names) + 1))
+    for _ in range(1500):  # Adam
+        odds = np.exp(features @ weights)
+        among_all = odds / np.bincount(groups, odds)[groups]
+        among_right = odds * is_right / np.bincount(groups, odds * is_right)[groups]
+        gradient = (among_all - among_right) @ features + SHRINKAGE * weights
+        mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
+        weights = signs * np.maximum(signs * (weights - 0.03 * mean / (np.sqrt(square) + 1e-3)), 0)
+    *fitted, no_case = (round(float(weight), 2) + 0 for weight in weights)
+    return dict(zip(names, fitted, strict=True)), no_case
+
+
+def fit(examples: Sequence[Example], scorer: Scorer) -> Weights:
+    features, no_case = fit_features(examples, scorer)
+
+    def worth_of_guesses(weights: Weights) -> float:
+        shown = [result for example in examples if (result := example.result(weights)).ids]
+        verdicts = [scorer.is_right(result.report, result.ids[0]) for result in shown]
+        return verdicts.count(True) - NEEDLESS_GUESS_COSTS * verdicts.count(False)
+
+    def worth_of_being_sure(weights: Weights) -> float:
+        sure = scorer.figures([example.result(weights) for example in examples])["precision"]
+        return sure.count - WRONG_SURE_COSTS * (sure.total - sure.count)
+
+    # Of equals, `max` takes the first, so each grid starts at its cautious end.
+    weights = Weights(features, possible=no_case, sure=no_case, lead=0)
+    grid = [replace(weights, possible=round(no_case - step / 4, 2)) for step in range(-2, 11)]
+    weights = max(grid, key=worth_of_guesses)
+    grid = [
+        replace(weights, sure=round(no_case + step / 2, 2), lead=lead)
+        for step in range(6, -1, -1)
+        for lead in (2, 1.5, 1, 0.5)
+    ]
+    return max(grid, key=worth_of_being_sure)
+
+
+def cross_validate(examples: Sequence[Example], scorer: Scorer) -> dict[str, list[Result]]:
+    def fold_of(example: Example) -> int:
+        # By address, so that two reports from one thread fall on the same side.
+        return zlib.crc32((example.report.url or example.report.text).encode()) % FOLDS
+
+    weights = [fit([each for each in examples if fold_of(each) != fold], scorer) for fold in range(FOLDS)]
+    return {
+        file: [each.result(weights[fold_of(each)]) for each in examples if each.file == file]
+        for file in REPORT_FILES
+    }
+
+
+def print_figures(title: str, results: dict[str, list[Result]], scorer: Scorer) -> None:
+    for file, each in results.items():
+        shares = {name: share for name, share in scorer.figures(each).items() if share.total}
+        figures = (
+            f"{name} {share.value:.3f} ({share.count}/{share.total})" for name, share in shares.items()
+        )
+        print(f"{title:24}{file:12}{'  '.join(figures)}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--write", action="store_true", help="fit on all reports and save the weights")
+    parser.add_argument("--routes", action="store_true", help="also show what each retrieval route adds")
+    arguments = parser.parse_args()
+    reports = {file: read_reports(shared(f"reports/{file}.jsonl")) for file in REPORT_FILES}
+    scorer = scorer_for([report for each in reports.values() for report in each], JUDGEMENTS)
+    book = Fixbook()
+
+    choices: list[tuple[Route, ...]] = [ROUTES, ("signatures", "bm25")]
+    if arguments.routes:
+        choices += [("signatures", "faiss"), ("bm25", "faiss"), *((route,) for route in ROUTES)]
+    examples = [examples_of(book, reports, routes) for routes in choices]
+    for routes, each in zip(choices, examples, strict=True):
+        print_figures("+".join(routes), cross_validate(each, scorer), scorer)
+    if arguments.write:
+        fitted = {
+            "with_model": asdict(fit(examples[0], scorer)),
+            "without_model": asdict(fit(examples[1], scorer)),
+        }
+        WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()
