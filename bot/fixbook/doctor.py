@@ -113,7 +113,8 @@ SECRETS = (
 
 
 def redact(text: str) -> str:
-    """Remove user names, keys and passwords."""
+    """Remove user names, keys and passwords, and the colour codes that could hide them."""
+    text = re.sub(r"\x1b\[[\d;]{0,40}m", "", text)
     for name, value in os.environ.items():
         if len(value) >= 12 and re.search(r"(?i)(TOKEN|KEY|SECRET|PASSWORD)$", name):
             text = text.replace(value, "<secret>")
@@ -172,6 +173,8 @@ def decode(data: bytes) -> str:
 
 def read(path: Path) -> str:
     try:
+        if not path.is_file():  # Reading a pipe could wait for ever.
+            return ""
         with path.open("rb") as file:
             return decode(file.read(MB))
     except OSError:
@@ -617,7 +620,8 @@ def parse_launcher(text: str) -> dict[str, str]:
             name, value = (group for group in found.groups() if group is not None)
             if not re.search(r"[%$`]", value):
                 variables[name.upper() if batch else name] = value.strip()
-    return {name: value for name, value in variables.items() if name in VARIABLES + ENVIRONMENT_VARIABLES}
+    wanted = (*VARIABLES, *ENVIRONMENT_VARIABLES, "HF_HOME", "XDG_CACHE_HOME", "ZLUDA")
+    return {name: value for name, value in variables.items() if name in wanted}
 
 
 def python_in(environment: Path) -> Path | None:
@@ -649,7 +653,7 @@ def site_folders(python: Path) -> list[Path]:
 def shown_path(python: Path, folder: Path) -> str:
     """As a command can name it without the user's name: from the app's folder, or from home."""
     bases = [(folder, "")] if identify_app(folder)[0] else []
-    if bases and python.parent.name == "python_embeded":
+    if bases and environment_of(python).name == "python_embeded":
         bases.append((folder.parent, "../"))
     if len(home_folder().parts) > 2:
         bases.append((home_folder(), "%USERPROFILE%/" if OS == "windows" else "~/"))
@@ -659,9 +663,12 @@ def shown_path(python: Path, folder: Path) -> str:
     return str(python)
 
 
-def accelerate_config(variables: Mapping[str, str]) -> Facts:
-    cache = Path(variables.get("XDG_CACHE_HOME") or home_folder() / ".cache")
-    text = read(Path(variables.get("HF_HOME") or cache / "huggingface", "accelerate/default_config.yaml"))
+def accelerate_file(folder: Path, variables: Mapping[str, str]) -> Path:
+    cache = folder / (variables.get("XDG_CACHE_HOME") or home_folder() / ".cache")
+    return folder / (variables.get("HF_HOME") or cache / "huggingface") / "accelerate/default_config.yaml"
+
+
+def parse_accelerate(text: str) -> Facts:
     config: Facts = {}
     for key in words("distributed_type num_processes num_machines gpu_ids mixed_precision use_cpu"):
         # accelerate writes either YAML or JSON under this name.
@@ -883,7 +890,7 @@ def examine(
         "packages": packages,
         "env": {name: variables[name] for name in VARIABLES if name in variables},
         "set_by_launcher": [name for name in from_launcher if name in VARIABLES and name in variables],
-        "accelerate": accelerate_config(variables),
+        "accelerate": parse_accelerate(read(accelerate_file(folder, variables))),
         "problems": tools.problems,
     }
     return dict(tidy(report))
@@ -984,11 +991,11 @@ class Log:
 def start_launcher(launcher: Path) -> subprocess.Popen[bytes]:
     command: str | list[str] = [str(launcher)] if os.access(launcher, os.X_OK) else ["bash", str(launcher)]
     if OS == "windows":
-        command = f'"{os.environ.get("COMSPEC", "cmd.exe")}" /d /s /c ""%FIXBOOK_LAUNCHER%""'
+        command = f'"{os.environ.get("COMSPEC", "cmd.exe")}" /d /s /c ""%DOCTOR_LAUNCHER%""'
     # With no keyboard a `pause` passes at once, but a launcher with a menu needs one.
     asks = re.search(r"(?im)^\W*(set +/p|choice|read)\b", read(launcher))
     # Into a pipe, Python would hold its output back and fail on characters that a console can show.
-    variables = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8", "FIXBOOK_LAUNCHER": str(launcher)}
+    variables = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8", "DOCTOR_LAUNCHER": str(launcher)}
     return subprocess.Popen(
         command,
         cwd=launcher.parent,
@@ -1034,10 +1041,10 @@ def record_launcher(launcher: Path, block: str, path: Path) -> None:
 
 def dropped_path(variables: Mapping[str, str]) -> tuple[Path | None, bool]:
     """What was dropped on the .bat, and whether cmd has cut it at an `&`."""
-    dropped = variables.get("FIXBOOK_DROPPED")
+    dropped = variables.get("DOCTOR_DROPPED")
     if not dropped:
         return None, False
-    whole = variables.get("FIXBOOK_LINE", "").rpartition(variables["FIXBOOK_BAT"])[2].strip('" ')
+    whole = variables.get("DOCTOR_LINE", "").rpartition(variables["DOCTOR_BAT"])[2].strip('" ')
     if whole != dropped and "&" in whole and exists(Path(whole)):
         return Path(whole), True
     return Path(dropped), False
@@ -1068,7 +1075,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     target = parser.add_mutually_exclusive_group()
     target.add_argument("folder", nargs="?", metavar="APP_DIR", help="the app's folder (default: this one)")
     target.add_argument("--python", metavar="EXE", help="examine this Python instead of finding the app's")
-    parser.add_argument("--json", action="store_true", help="print only the report, and write no file")
+    parser.add_argument("--json", action="store_true", help="print only the report, as JSON")
     parser.add_argument(
         "--output", type=Path, metavar="FILE", help=f"where to save it (default: {REPORT_NAME})"
     )
@@ -1095,12 +1102,20 @@ def chosen_targets(arguments: argparse.Namespace) -> tuple[Path, Path | None]:
     return folder, absolute(python)
 
 
-def diagnose(arguments: argparse.Namespace, folder: Path, python: Path | None, home: Path) -> None:
+def diagnose(arguments: argparse.Namespace, home: Path) -> None:
     launcher = arguments.launcher and absolute(arguments.launcher)
+    if launcher:
+        runnable = OS != "windows" or launcher.suffix.lower() in (".bat", ".cmd", ".exe")
+        if not (launcher.is_file() and runnable):
+            raise ValueError(f"{launcher} is not a launcher. Use the file that starts the app")
+        arguments.folder = arguments.folder or launcher.parent
+    folder, python = chosen_targets(arguments)
     print("Checking this computer. That can take a minute.", file=sys.stderr, flush=True)
     report = examine(folder, python=python, launcher=launcher, seconds=arguments.timeout)
     if arguments.json:
         print(as_json(report))
+        if arguments.output:
+            save(as_block(report), arguments.output, home)
         return
     path = save(as_block(report), arguments.output, home)
     print("\n".join(summary(report)))
@@ -1120,35 +1135,23 @@ def main() -> int:
     parser.add_argument("--launcher", metavar="FILE", help="also run this launcher, and save its output")
     parser.add_argument("--from-bat", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    home, cut = Path(), False
+    home, cut, status = Path(), False, 0
     try:
         if arguments.from_bat:
-            home = Path(os.environ["FIXBOOK_BAT"]).parent
+            home = Path(os.environ["DOCTOR_BAT"]).parent
             dropped, cut = dropped_path(os.environ)
             if dropped and not dropped.is_dir():
                 arguments.launcher = dropped
             else:
                 arguments.folder = dropped or home
                 arguments.launcher = offer_launcher(arguments.folder)
-        if arguments.launcher:
-            launcher = Path(arguments.launcher)
-            if not launcher.is_file() or (
-                OS == "windows" and launcher.suffix.lower() not in (".bat", ".cmd", ".exe")
-            ):
-                raise ValueError(f"{launcher} is not a launcher. Use the file that starts the app")
-            arguments.folder = arguments.folder or launcher.parent
-        folder, python = chosen_targets(arguments)
-    except ValueError as error:
-        print(f"{error}.", file=sys.stderr)
-        return 2
-    try:
-        diagnose(arguments, folder, python, home)
-    except OSError as error:
-        print(f"The report could not be made: {error}", file=sys.stderr)
-        return 1
+        diagnose(arguments, home)
+    except (OSError, ValueError) as error:
+        print(f"The doctor could not finish: {error}.", file=sys.stderr)
+        status = 1 if isinstance(error, OSError) else 2
     except KeyboardInterrupt:
-        return 130
-    return 3 if cut else 0
+        status = 130
+    return 3 if cut else status  # The .bat acts on 3.
 
 
 if __name__ == "__main__":

@@ -12,25 +12,21 @@ _BAT_HEAD = r"""@echo off
 rem fixbook doctor. Double-click this file in your app's folder, or drop the app's launcher on it.
 rem It saves one report file beside itself. It changes nothing else and sends nothing.
 setlocal DisableDelayedExpansion
-set "FIXBOOK_BAT=%~f0"
-set "FIXBOOK_DROPPED=%~f1"
+set "DOCTOR_BAT=%~f0"
+set "DOCTOR_DROPPED=%~f1"
 setlocal EnableDelayedExpansion
-set "FIXBOOK_LINE=!cmdcmdline!"
+set "DOCTOR_LINE=!cmdcmdline!"
 setlocal DisableDelayedExpansion
 set "PLACES=venv\Scripts .venv\Scripts python_embeded ..\python_embeded system\python ..\system\python"
 set "PLACES=%PLACES% conda_env env env\Scripts python installer_files\env"
 set "CHECK=import sys; sys.exit(sys.hexversion < 0x3080000)"
 set "FOUND="
-for %%F in ("%~dp1." "%~dp0.") do for %%P in (%PLACES%) do if not defined FOUND (
-    if exist "%%~F\%%P\python.exe" (
-        "%%~F\%%P\python.exe" -I -B -S -c "%CHECK%" >nul 2>&1
-        if not errorlevel 1 if errorlevel 0 set "FOUND=%%~F\%%P\python.exe"
-    )
-)
-for %%P in (py.exe python.exe python3.exe) do if not defined FOUND (
-    %%P -I -B -S -c "%CHECK%" >nul 2>&1
-    if not errorlevel 1 if errorlevel 0 set "FOUND=%%P"
-)
+if defined DOCTOR_DROPPED set "BASE=%~dp1"
+if defined DOCTOR_DROPPED for %%P in (%PLACES%) do call :try %%P\python.exe
+set "BASE=%~dp0"
+for %%P in (%PLACES%) do call :try %%P\python.exe
+set "BASE="
+for %%P in (py.exe python.exe python3.exe) do call :try %%P
 if not defined FOUND (
     echo No working Python 3.8 or later was found, in this folder or on this computer.
     echo Move this file into your app's folder, beside the file that starts the app, and try again.
@@ -38,12 +34,20 @@ if not defined FOUND (
     pause
     exit /b 1
 )
-set "LOAD=import os; text = open(os.environ['FIXBOOK_BAT'], encoding='utf-8').read()"
+set "LOAD=import os; text = open(os.environ['DOCTOR_BAT'], encoding='utf-8').read()"
 "%FOUND%" -I -B -S -c "%LOAD%; exec(text.partition('# The script ' + 'follows.')[2])" --from-bat
 set "STATUS=%errorlevel%"
 pause
 if "%STATUS%"=="3" exit 0
 exit /b %STATUS%
+
+:try
+if defined FOUND exit /b
+if defined BASE if not exist "%BASE%%1" exit /b
+"%BASE%%1" -I -B -S -c "%CHECK%" >nul 2>&1
+if "%errorlevel%"=="0" set "FOUND=%BASE%%1"
+exit /b
+
 # The script follows.
 """
 

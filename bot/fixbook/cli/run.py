@@ -8,9 +8,9 @@ from pathlib import Path
 from fixbook import doctor
 from fixbook.cli.doctor import active_python
 from fixbook.cli.running.exits import Exit, read_exit
-from fixbook.cli.running.target import target_of
+from fixbook.cli.running.target import accelerate_settings, target_of
 from fixbook.cli.running.watch import Ending, watch
-from fixbook_kb.problems import BadInput, FixbookError
+from fixbook_kb.problems import BadInput
 
 NOT_FOUND, CANNOT_RUN = 127, 126  # As in a shell.
 # Ctrl+C after a shorter silence stopped a program that was at work.
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not ending.unwanted:
         try:
             _explain(command, ending, outcome, arguments)
-        except (FixbookError, OSError) as error:
+        except Exception as error:  # Scripts rely on the command's status, whatever goes wrong here.
             _say(f"could not explain it: {error}")
         except KeyboardInterrupt:
             _say("stopped.")
@@ -97,6 +97,7 @@ def _explain(command: list[str], ending: Ending, outcome: Exit, arguments: argpa
         variables=target.variables,
         seconds=arguments.timeout,
     )
+    machine["accelerate"] = accelerate_settings(command, machine.get("accelerate", {})) or None
     print("\n".join(doctor.summary(machine)), end="\n\n", file=sys.stderr, flush=True)
     report = f"{ending.log.rstrip()}\n{last_line}".rstrip() or sentence
     print_answer(Fixbook(arguments.settings).ask(report, env=doctor.as_block(machine)), stderr=True)

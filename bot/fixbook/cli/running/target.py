@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Sequence
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +35,20 @@ def target_of(command: Sequence[str], log: str) -> Target:
         folder = script.parent
     python = (words and _python_behind(words[0])) or _python_in_traceback(log)
     return Target(folder, python, launcher, variables)
+
+
+def accelerate_settings(command: Sequence[str], saved: doctor.Facts) -> doctor.Facts:
+    """The config that `accelerate launch` used: a file or flags on its command line replace the saved one."""
+    # What follows the script's name belongs to the script.
+    own = takewhile(lambda word: not word.endswith(".py"), command)
+    words = [part for word in own for part in word.split("=", 1)]
+    if "launch" not in words:
+        return saved
+    flags = {flag[2:].replace("-", "_"): value for flag, value in pairwise(words) if flag.startswith("--")}
+    if "config_file" in flags:
+        saved = doctor.parse_accelerate(doctor.read(Path(flags["config_file"])))
+    given = doctor.parse_accelerate("\n".join(f"{name}: {value}" for name, value in flags.items()))
+    return {**doctor.tidy(saved), **doctor.tidy(given)}
 
 
 def _python_behind(program: str) -> Path | None:
