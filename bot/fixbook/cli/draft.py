@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=Path,
         metavar="THREADS",
-        help="a file or folder of threads; by default, the imported threads' most repeated faults without a case",
+        help="a file or folder of threads; by default, the most repeated imported faults without a case",
     )
     parser.add_argument(
         "--json", action="store_true", help="print a line of JSON for each thread, and save nothing"

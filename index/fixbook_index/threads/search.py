@@ -49,7 +49,7 @@ class ThreadIndex:
     def similar(
         self, text: str, reading: Reading, *, limit: int | None = None, as_of: datetime | None = None
     ) -> list[ThreadHit]:
-        """The best `limit` threads that were opened before `as_of`; with no limit, up to three strong ones."""
+        """The best `limit` threads that were opened before `as_of`; with no limit, a few strong ones."""
         from fixbook_index.threads.gist import gist_of_report
 
         if limit is not None and limit <= 0:

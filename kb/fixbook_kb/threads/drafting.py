@@ -84,9 +84,8 @@ def _fix(thread: Thread, attempt: Attempt) -> DraftFix:
     if len(text) > _MAX_FIX_TEXT:
         text = text[:_MAX_FIX_TEXT].rsplit(" ", 1)[0] + " …"
     # A command that fetches from a stranger's address is no use without it, and not safe with it.
-    commands = [
-        command for command in map(without_links, attempt.turn.commands) if LINK_REMOVED not in command
-    ]
+    given = [without_links(command) for lead, command in attempt.turn.commands if lead in attempt.sentences]
+    commands = [command for command in given if LINK_REMOVED not in command]
     source = _source(thread, attempt.turn.index)
     return DraftFix(text, attempt.outcome, attempt.turn.index, source, tuple(dict.fromkeys(commands))[:6])
 

@@ -22,28 +22,29 @@ class Fault:
 
 
 def find_faults(thread: Thread, turns: list[Turn]) -> list[Fault]:
-    """The reporter's comes first. Their later errors are mostly what the attempts led to, and are left out."""
+    """The reporter's comes first. Their later errors are mostly what attempts led to, and are left out."""
     reporter = turns[0].person
     faults = [_reporters_fault(thread, turns)]
     faults[0].people[reporter] = OPENING_POST
-    settled = {reporter}
+    settled, topic = {reporter}, faults[0]
     for turn in turns[1:]:
+        topic = next((fault for fault in faults if turn.person in fault.people), topic)
         if turn.person in settled:
             continue
         complains = cues.HAS_THE_PROBLEM.search(turn.text)
         if turn.staff or (cues.SPEAKS_AS_STAFF.search(turn.text) and not cues.SAME_PROBLEM.search(turn.text)):
             settled.add(turn.person)
         elif complains or not any(map(cues.advises, turn.sentences)):
-            fault = _fault_in(thread, turn, faults, complains=bool(complains))
-            if fault:
-                fault.people[turn.person] = turn.index
+            meant = topic if complains and not cues.OTHER_PROBLEM.search(turn.text) else None
+            if fault := _own_fault(thread, turn, faults) or meant:
+                fault.people[turn.person], topic = turn.index, fault
                 settled.add(turn.person)
     return faults
 
 
 def same_error(one: str, other: str) -> bool:
     words = [set(re.findall(r"[^\W\d_]{2,}", text.casefold())) for text in (one, other)]
-    return len(words[0] & words[1]) >= 0.7 * min(map(len, words))
+    return len(words[0] & words[1]) >= 0.7 * max(min(map(len, words)), 1)
 
 
 def read_text(text: str) -> Reading:
@@ -63,15 +64,16 @@ def _reporters_fault(thread: Thread, turns: list[Turn]) -> Fault:
         reading = _read_post(thread, turn)
         if reading and (error := root_error(reading)):
             return Fault(error, turn.index, reading)
-    warning = opening.root.text if opening.root else None
+    # A warning is the fault only where the title says so.
+    warning = next((each.text for each in opening.errors if same_error(each.text, thread.title)), None)
     return Fault(root_error(read_text(thread.title)) or warning, OPENING_POST, opening)
 
 
-def _fault_in(thread: Thread, turn: Turn, faults: list[Fault], *, complains: bool) -> Fault | None:
+def _own_fault(thread: Thread, turn: Turn, faults: list[Fault]) -> Fault | None:
     reading = None if cues.SAME_PROBLEM.search(turn.text) else _read_post(thread, turn)
     error = root_error(reading) if reading else None
     if not reading or not error:
-        return faults[0] if complains and not cues.OTHER_PROBLEM.search(turn.text) else None
+        return None
     known = next((fault for fault in faults if fault.error and same_error(fault.error, error)), None)
     if known or len(faults) == _MAX_FAULTS:
         return known

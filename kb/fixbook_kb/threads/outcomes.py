@@ -47,9 +47,10 @@ def find_attempts(thread: Thread, turns: list[Turn], fault: Fault, faults: list[
 
 def _advice(turns: list[Turn], fault: Fault, faults: list[Fault]) -> list[tuple[Turn, tuple[str, ...]]]:
     """Advice is about the fault of whoever it names, or else of whoever last spoke of theirs."""
-    owner = {person: each for each in faults for person in each.people}
+    owner = {turns[0].person: faults[0]}
     topic, found = faults[0], []
     for turn in turns[1:]:
+        owner.update((turn.person, each) for each in faults if each.people.get(turn.person) == turn.index)
         topic = owner.get(turn.person, topic)
         named = [owner[name] for name in _mentions(turn) if name in owner]
         about = any(each is fault for each in named or [topic])
@@ -64,7 +65,12 @@ def _advice_in(turn: Turn) -> tuple[str, ...]:
         for sentence in turn.sentences
         if cues.advises(sentence) or (cues.success(sentence) and cues.tells_step(sentence))
     )
-    return said or (turn.sentences[-1:] if turn.commands and not cues.failure(turn.text[:600]) else ())
+    leads = tuple(lead for lead in _leads(turn) if not cues.HOUSEKEEPING.search(lead))
+    return said or (() if cues.HAS_THE_PROBLEM.search(turn.text) else leads)
+
+
+def _leads(turn: Turn) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(lead for lead, _ in turn.commands if lead))
 
 
 def _judge(
@@ -75,12 +81,14 @@ def _judge(
     bad = [at for at, sentence in enumerate(sentences) if cues.failure(sentence)]
     own_later = [each for each in later if each.person == turn.person][:_LOOK_AHEAD]
     weight = _conviction(turn, sentences, good, bad, own_later) if good else 0
-    if weight >= 2:
+    is_reporter = turn.person == next(iter(fault.people))
+    # A bystander's problem may be another one, so they must be plainer, and count for less.
+    if weight >= 2 and (is_reporter or any(cues.success(said) is Success.CLEAR for said in sentences)):
         step = _step_that_worked(turn, sentences, good, offers)
         if not step:
             return []
         taken_back = _is_taken_back(thread, own_later, fault)
-        return [Attempt(*step, "failed") if taken_back else Attempt(*step, "confirmed", weight)]
+        return [Attempt(*step, "failed") if taken_back else Attempt(*step, "confirmed", weight + is_reporter)]
     if not bad:
         return []
     tried = _step_that_failed(turn, sentences[: bad[-1] + 1], offers, fault)
@@ -103,27 +111,43 @@ def _conviction(
     weight = 2.0 if cues.success(sentences[best]) is Success.CLEAR else 1.0
     weight += 0.5 * bool(cues.GRATEFUL.search(turn.text))
     weight += 0.5 * (not later)
-    weight += 0.5 * (len(good) > 1)
+    weight += 0.25 * (len(good) > 1)
     weight += 0.25 * cues.tells_step(sentences[best])
+    weight += 0.5 * bool(cues.CREDITS_ADVICE.search(turn.text))
     weight -= 1.0 * any(at >= best for at in bad)
-    weight -= 0.5 * bool(cues.CONTRAST.search(" ".join(sentences[best : best + 2])))
+    weight -= 1.0 * bool(cues.STILL_STUCK.search(" ".join(sentences[best:])))
+    # A "but" in the sentence itself, or at the start of the next.
+    weight -= 0.5 * bool(cues.CONTRAST.search(" ".join(sentences[best:])[: len(sentences[best]) + 20]))
     return weight - 0.5 * (turn.index == OPENING_POST)
 
 
 def _step_that_worked(
     turn: Turn, sentences: tuple[str, ...], good: list[int], offers: list[Attempt]
 ) -> tuple[Turn, tuple[str, ...]] | None:
-    own = tuple(
-        sentence
-        for at, sentence in enumerate(sentences)
-        if cues.tells_step(sentence) and not cues.failure(sentence) and any(abs(at - g) <= 3 for g in good)
-    )
+    near = dict.fromkeys(said for at in good for said in sentences[max(at - 3, 0) : at + 5])
+    steps = [said for said in near if cues.tells_step(said) and not cues.failure(said)]
     offer = _offer_meant(turn, offers)
-    if offer and (not own or cues.CREDITS_ADVICE.search(turn.text)):
+    if offer and _follows(turn, offer, steps):
         return offer.turn, offer.sentences
-    if own or turn.commands:
-        return turn, own or (sentences[good[0]],)
-    return None
+    # One sentence that holds both the step and its success says it all.
+    complete = [said for said in steps if cues.success(said) is Success.CLEAR and not said.endswith(":")]
+    marked = {
+        *steps,
+        *_leads(turn),
+        *(sentences[at] for at in good if cues.POINTS_AT_STEP.search(sentences[at])),
+    }
+    told = [said for said in near if said in marked or cues.advises(said)]
+    return (turn, tuple(complete or told)) if told else None
+
+
+def _follows(turn: Turn, offer: Attempt, steps: list[str]) -> bool:
+    """Whether a success is owed to this advice, and not to something of the writer's own."""
+    if cues.CREDITS_ADVICE.search(turn.text) and not turn.commands:
+        return offer.outcome != "failed" or not steps
+    if offer.outcome == "failed" or turn.commands:
+        return False
+    repeats_it = len(turn.text) < 200 and _keywords(" ".join(steps)) & _keywords(offer.turn.text)
+    return not steps or bool(repeats_it)
 
 
 def _step_that_failed(
@@ -135,7 +159,9 @@ def _step_that_failed(
         return None
     if offer := _offer_meant(turn, offers):
         return offer.turn, offer.sentences
-    own = tuple(said for said in sentences if cues.tells_trial(said) or cues.tells_step(said))
+    own = tuple(
+        said for said in sentences if cues.tells_trial(said) or cues.tells_step(said) or cues.advises(said)
+    )
     return (turn, own) if tried else None
 
 
@@ -144,7 +170,9 @@ def _offer_meant(turn: Turn, offers: list[Attempt]) -> Attempt | None:
     names, words = _mentions(turn), _keywords(turn.text)
 
     def fit(offer: Attempt) -> float:
-        shared = len(words & _keywords(" ".join([*offer.sentences, *offer.turn.commands])))
+        shared = len(
+            words & _keywords(" ".join([*offer.sentences, *(line for _, line in offer.turn.commands)]))
+        )
         return (
             3 * (offer.turn.index in turn.quoted)
             + 2 * (offer.turn.person in names)
@@ -162,7 +190,8 @@ def _is_taken_back(thread: Thread, later: list[Turn], fault: Fault) -> bool:
             return False
         if any(map(cues.takes_back, turn.sentences)) and not cues.OTHER_PROBLEM.search(turn.text):
             return True
-        if fault.error and not turn.quoted and fault.error[:80] in thread.post(turn.index).body:
+        lines = thread.post(turn.index).body.split("\n")
+        if fault.error and any(fault.error[:80] in line and not line.startswith(">") for line in lines):
             return True
     return False
 

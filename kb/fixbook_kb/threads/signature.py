@@ -46,7 +46,8 @@ def propose_signature(error: str) -> Proposal:
 
 
 def _first_sentence(message: str) -> str:
-    end = re.compile(r"[.!] [A-Z]").search(message, 30)
+    """Advice and the values of variables follow it."""
+    end = re.compile(r"[.!] [A-Z]|[:,] \w+=").search(message, 30)
     return message[: end.start()] if end else message
 
 

@@ -1,6 +1,7 @@
 """What each person says in their own words: not their quotes, their logs or what they struck out."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fixbook_kb.threads.model import OPENING_POST, Thread
@@ -9,14 +10,13 @@ _MAX_POST = 40_000
 _MAX_SENTENCE = 600
 _ECHO = 30  # Characters that a sentence shares with an earlier post before it counts as a quote.
 
-_FENCE = re.compile(r"```(?:\w{1,12}\n)?(.*?)(?:```|\Z)", re.DOTALL)
 _NOT_SAID = re.compile(
     r"~~[^~]{1,2000}~~|<!--[^<>]{0,2000}-->|<(?:s|del)>[^<]{1,2000}</(?:s|del)>"
     r"|!\[[^\]\n]{0,100}\]\([^)\s]{0,500}\)|</?(?:img|details|summary|br|p)\b[^<>]{0,500}>|\*\*"
 )
 _MARKDOWN_LINK = re.compile(r"\[([^\][\n]{0,200})\]\((\S{1,500}?)\)")
 _MAIL_TAIL = re.compile(
-    r"^(?:On .{10,150} wrote:|-{2,20} ?Original.{0,20}-{2,20}|From: .{3,200})", re.MULTILINE
+    r"On \w{3},? .{10,150} wrote:|^-{2,20} ?Original.{0,20}-{2,20}|^From: .{3,200}", re.MULTILINE
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\d\.)\s+|(?<=\d\.\d\.)\s+(?=[A-Z])")
 _COMMAND = re.compile(
@@ -24,7 +24,7 @@ _COMMAND = re.compile(
     r"|npm|yarn|cargo|mvn|cmake|usermod|modprobe|systemctl|ln|chmod) [^\n]{2,300})"
 )
 _PRINTED = re.compile(
-    r"\s{4}|\t|[\[|$#{}=]|\d[\d:.-]{7}|\w:\\|/\w|File \"|Traceback|[\w.]*(?:Error|Exception|Warning):"
+    r"\s{4}|\t|[\[|${}=]|# |\d[\d:.-]{7}|\w:\\|/\w|File \"|Traceback|[\w.]*(?:Error|Exception|Warning):"
     r"|(?:E|W|error|warning|INFO|WARNING|ERROR):"
 )
 
@@ -36,9 +36,8 @@ class Turn:
     staff: bool
     accepted: bool
     sentences: tuple[str, ...]
-    commands: tuple[str, ...]
+    commands: tuple[tuple[str, str], ...]  # Each with the sentence that leads up to it.
     quoted: frozenset[int]  # The earlier turns that it repeats.
-    has_code: bool
 
     @property
     def text(self) -> str:
@@ -57,34 +56,37 @@ def turns(thread: Thread) -> list[Turn]:
 
 def _turn(thread: Thread, index: int, said: dict[str, int]) -> Turn:
     post = thread.post(index)
-    body = post.body.replace("’", "'")
+    own: list[str] = []
+    commands, quoted = [], set()
+    for line, in_code in _lines(post.body, is_reply=index != OPENING_POST):
+        is_quote = line.lstrip().startswith(">")
+        if command := _COMMAND.fullmatch(line.strip().strip("`")):
+            commands.append((own[-1] if own else "", command[1].strip()))
+        elif not in_code and not _PRINTED.match(line):
+            for sentence in _sentences(line):
+                # Transcripts lose their quote marks, so a repeated sentence is a quote too.
+                if len(sentence) >= _ECHO and sentence[:100] in said:
+                    quoted.add(said[sentence[:100]])
+                elif not is_quote:
+                    own.append(sentence)
+    for sentence in own:
+        said.setdefault(sentence[:100], index)
+    person = (post.author or ("" if index == OPENING_POST else f"deleted {index}")).casefold()
+    return Turn(index, person, post.staff, post.accepted, tuple(own), tuple(commands), frozenset(quoted))
+
+
+def _lines(body: str, *, is_reply: bool) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is fenced as code."""
     if len(body) > _MAX_POST:
         body = f"{body[: _MAX_POST // 2]}\n{body[-_MAX_POST // 2 :]}"
-    if index != OPENING_POST:
+    if is_reply:
         body = _MAIL_TAIL.split(body, maxsplit=1)[0]
-    unquoted = "\n".join(line for line in body.split("\n") if not line.lstrip().startswith(">"))
-    commands = [found[1].strip() for line in unquoted.split("\n") if (found := _command(line))]
-    prose = _MARKDOWN_LINK.sub(r"\1 (\2)", _NOT_SAID.sub("", _FENCE.sub("\n", body)))
-    own, quoted = [], set()
-    for line in prose.split("\n"):
-        if _command(line) or _PRINTED.match(re.sub(r"^#{1,4} (?=[A-Z])", "", line) if index >= 0 else line):
-            continue
-        for sentence in _SENTENCE_END.split(line.strip().lstrip("#>*- ")):
-            # Transcripts lose their quote marks, so a repeated sentence is a quote too.
-            key = " ".join(sentence.split())[:100]
-            source = said.get(key) if len(key) >= _ECHO else None
-            if source is not None:
-                quoted.add(source)
-            elif key and not line.lstrip().startswith(">"):
-                own.append(sentence[:_MAX_SENTENCE])
-    for sentence in own:
-        said.setdefault(" ".join(sentence.split())[:100], index)
-    person = (post.author or ("" if index == OPENING_POST else f"deleted {index}")).casefold()
-    has_code = "```" in unquoted or bool(commands)
-    return Turn(
-        index, person, post.staff, post.accepted, tuple(own), tuple(commands), frozenset(quoted), has_code
-    )
+    for at, piece in enumerate(body.replace("’", "'").split("```")):
+        in_code = at % 2 == 1
+        text = piece if in_code else _MARKDOWN_LINK.sub(r"\1 (\2)", _NOT_SAID.sub("", piece))
+        yield from ((line, in_code) for line in text.split("\n"))
 
 
-def _command(line: str) -> re.Match[str] | None:
-    return _COMMAND.fullmatch(line.strip().strip("`"))
+def _sentences(line: str) -> list[str]:
+    words = " ".join(line.split()).lstrip("#>*- ")
+    return [sentence[:_MAX_SENTENCE] for sentence in _SENTENCE_END.split(words) if sentence]

@@ -21,6 +21,9 @@ def thread_from_transcript(text: str, *, repo: str, number: int | None = None) -
     """Without a `number`, the thread gets one that stays the same when turns are added."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").strip().split("\n")
     starts = [(at, name) for at in range(len(lines)) if (name := _speaker(lines, at))]
+    # Speakers stand at the margin. What is indented further is a log's.
+    margin = min((lines[at].index("[") for at, _ in starts), default=0)
+    starts = [(at, name) for at, name in starts if lines[at].index("[") == margin]
     if not starts:
         raise BadInput("no `[name]` line starts a turn, so this is not a transcript")
     if starts[0][0] == 0:
