@@ -99,7 +99,7 @@ SECRETS = (
     (r"\bAKIA[A-Z\d]{16}\b|(?<![\w-])[\w-]{23,200}\.[\w-]{6,2000}\.[\w-]{27,}", "<secret>"),
     (r"(?i)\b((?:Bearer|Authorization: Basic) )[\w.~+/=-]{12,}", r"\1<secret>"),
     (r"(?<=://)[^\s/@]{1,300}@", "<secret>@"),
-    (r"(?i)(--[\w-]{0,40}(?:token|key|password|secret|auth|ngrok)(?:=|['\"]?,? +['\"]?))(?!-)[^\s'\"]+",
+    (r"(?i)((?<![\w-])--[\w-]{0,40}(?:token|key|password|secret|auth|ngrok)(?:=|['\"]?,? +['\"]?))(?!-)[^\s'\"]+",
      r"\1<secret>"),
     (r"(?i)((?:(?<![a-z])token|authtoken|api[_-]?key|access[_-]?key|passw(?:or)?d|secret|signature)"
      r"['\"]? ?[=:] ?['\"]?)(?!None\b|True\b|False\b)[^\s'\"&,)]{4,}", r"\1<secret>"),

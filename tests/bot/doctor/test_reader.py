@@ -169,3 +169,8 @@ def test_a_python_that_is_not_the_apps_says_nothing_about_the_app():
 def test_cards_are_not_counted_where_the_system_would_not_list_them():
     assert read_with(gpus=[], all_gpus_listed=False).gpu_count is None
     assert read_with(gpus=[]).gpu_count == 0
+
+
+def test_a_backend_that_no_trial_showed_is_only_assumed():
+    assert read_doctor(BLOCK).backend_assumed
+    assert not read_with(torch={"build": "cuda", "backend": "cuda", "status": "computed"}).backend_assumed

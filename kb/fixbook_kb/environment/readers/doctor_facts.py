@@ -73,7 +73,7 @@ class _Drivers(_Section):
     cuda: Version = None
     hip: Version = None
     zluda: bool | None = None
-    dlls: list[Name] = Field([], max_length=100)
+    dlls: list[Name] = Field(default=[], max_length=100)
 
 
 class _App(_Section):
@@ -94,7 +94,7 @@ class _Torch(_Section):
     build: TorchBuild | None = None
     cuda: Version = None
     hip: Version = None
-    archs: list[Arch] = Field([], max_length=100)
+    archs: list[Arch] = Field(default=[], max_length=100)
 
 
 class _Accelerate(_Section):
@@ -108,14 +108,14 @@ class _Accelerate(_Section):
 
 class _Report(_Section):
     system: _System
-    gpus: list[_Gpu] = Field([], max_length=100)
+    gpus: list[_Gpu] = Field(default=[], max_length=100)
     all_gpus_listed: bool = False
     drivers: _Drivers = Field(default_factory=_Drivers)
     app: _App = Field(default_factory=_App)
     python: _Python = Field(default_factory=_Python)
     torch: _Torch = Field(default_factory=_Torch)
-    packages: dict[Name, Version] = Field({}, max_length=1000)
-    env: dict[Name, str] = Field({}, max_length=200)
+    packages: dict[Name, Version] = Field(default={}, max_length=1000)
+    env: dict[Name, str] = Field(default={}, max_length=200)
     accelerate: _Accelerate | None = None
 
 
@@ -130,7 +130,9 @@ def environment_from(data: dict[str, Any]) -> Environment:
     if not report.python.guessed or "torch" in report.packages:
         facts |= _python(report)
     known = {name: value for name, value in facts.items() if value not in (None, [], {})}
-    return Environment(**known, origins=dict.fromkeys(known, "doctor"))
+    backend, torch = known.get("backend"), report.torch
+    shown = backend in (None, "zluda", torch.backend) or (backend == "cpu" and torch.status == "no-gpu")
+    return Environment(**known, backend_assumed=not shown, origins=dict.fromkeys(known, "doctor"))
 
 
 def _machine(report: _Report) -> dict[str, Any]:
