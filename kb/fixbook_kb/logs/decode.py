@@ -49,8 +49,9 @@ def _wide_encoding(data: bytes) -> str | None:
     if b"\0" not in data:
         return None
     head = data[:400]
-    if len(re.findall(rb"[\n -~]\0\0\0", head)) * 8 > len(head):
-        return "utf-32-le" if head[::4].count(0) < head[3::4].count(0) else "utf-32-be"
+    for encoding, high, plane in (("utf-32-le", 3, 2), ("utf-32-be", 0, 1)):
+        if len(head) >= 8 and not any(head[high::4]) and max(head[plane::4]) <= 2:
+            return encoding
     if b"\0\n\0" not in data and not re.search(rb"\0[ -~]\0[ -~]\0", data):
         return None
     return "utf-16-be" if head[::2].count(0) > head[1::2].count(0) and b"\0" in head[:40] else "utf-16-le"

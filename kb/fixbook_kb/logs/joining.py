@@ -2,13 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
-from fixbook_kb.logs.patterns import Pattern
+from fixbook_kb.logs import phrases
+from fixbook_kb.logs.patterns import NO_DIGITS, Pattern
+from fixbook_kb.logs.prose import is_personal
 from fixbook_kb.logs.rows import Row
 
 _CONSOLE_WIDTHS = range(60, 241)
 _DEFAULT_WIDTHS = (80, 120)
 _RICH_COLUMNS = (25, 29)
+_MAX_WRAPS = 12
+_OPEN_ENDS = frozenset(
+    {"the", "a", "an", "and", "or", "but", "of", "to", "for", "is", "be", "not", "from", "at", "in", "on"}
+)
 _NEW_LINE = Pattern(
     r"\s{2}|Traceback|File \"|\[|\d\d[:\d]|[\w.]+(?:Error|Exception|Warning)\b|[A-Z]{4,}\b|[│╭╰>|]"
 )
@@ -16,19 +23,20 @@ _SOURCE_COLUMN = Pattern(r" {2}[\w-]{1,60}\.py:\d+$")
 
 
 def join_console_wraps(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    """A console cuts at its width, even inside a word. It shows in many lines of just that length."""
+    """A console cuts at its width, even inside a word. It shows in lines of just that length."""
     width = max((len(line) for _, line in lines), default=0)
     if width not in _CONSOLE_WIDTHS:
         return lines
     cuts = {
-        index + 1
-        for index, (_, line) in enumerate(lines[:-1])
-        if len(line) == width and _is_cut(line, lines[index + 1][1])
+        index: (line, following)
+        for index, ((_, line), (_, following)) in enumerate(pairwise(lines), 1)
+        if len(line) == width and _is_cut(line, following)
     }
-    in_words = sum(lines[index][1][0].islower() for index in cuts)
-    if in_words < (1 if width in _DEFAULT_WIDTHS else 2) or (
-        width not in _DEFAULT_WIDTHS and len({lines[index - 1][1][-8:] for index in cuts}) < 3
-    ):
+    # Logs also repeat one format, at one length. Lines that a console cut are all different.
+    shapes = {
+        line[:12].translate(NO_DIGITS) for line, following in cuts.values() if not following[0].isupper()
+    }
+    if len(shapes) < (1 if width in _DEFAULT_WIDTHS else 2):
         return lines
     joined: list[tuple[int, list[str]]] = []
     for index, (number, line) in enumerate(lines):
@@ -40,14 +48,16 @@ def join_console_wraps(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
 
 
 def _is_cut(line: str, following: str) -> bool:
+    if not following or following[:4] == line[:4] or _NEW_LINE.match(following) or is_personal(following):
+        return False
     is_filled = line.endswith(("  ", "s]", "it]", "│", "╮", "╯", "|", "+", "==", "--", "**"))
-    return bool(following) and not (
-        is_filled or _NEW_LINE.match(following) or _SOURCE_COLUMN.search(line[-70:])
-    )
+    is_complete = line.endswith(".") and following[0].isupper()
+    is_routine = following.lower().startswith(phrases.ROUTINE)
+    return not (is_filled or is_complete or is_routine or _SOURCE_COLUMN.search(line[-70:]))
 
 
 def join_rows(rows: list[Row]) -> Iterator[Row]:
-    index = 0
+    index, width = 0, _wrap_width(rows)
     while index < len(rows):
         row, end = rows[index], index + 1
         if row.is_rich:
@@ -55,12 +65,43 @@ def join_rows(rows: list[Row]) -> Iterator[Row]:
                 end += 1
             yield from _join_rich(rows[index:end])
         elif row.text.startswith("Exception Type:") and end < len(rows):
-            message = rows[end].text.partition("Exception Message:")[2]
-            end += bool(message)
+            _, label, message = rows[end].text.partition("Exception Message:")
+            end += bool(label)
             yield replace(row, text=f"{row.text.partition(':')[2].strip()}:{message}")
         else:
-            yield row
+            while end < min(len(rows), index + _MAX_WRAPS) and _runs_on(row, rows[end - 1], rows[end], width):
+                end += 1
+            yield (
+                row
+                if end == index + 1
+                else replace(row, text=" ".join(each.text for each in rows[index:end]))
+            )
         index = end
+
+
+def _wrap_width(rows: list[Row]) -> int | None:
+    """The width at which a mail program or an editor wrapped the text, if several lines come close to it."""
+    ends = sorted(row.column + len(row.text) for row in rows)[-3:]
+    return ends[-1] if len(ends) == 3 and 50 <= ends[-1] <= 132 and ends[0] >= ends[-1] - 12 else None
+
+
+def _runs_on(first: Row, above: Row, row: Row, width: int | None) -> bool:
+    """Whether an error's sentence goes on in `row`."""
+    if len(above.text) < 40 or ("rror" not in first.text and "xception" not in first.text) or not row.text:
+        return False
+    if (
+        row.column > first.column
+        or row.is_bar
+        or first.is_data
+        or first.text.startswith(("raise ", 'File "'))
+    ):
+        return False
+    if _NEW_LINE.match(row.text) or row.text.lower().startswith(phrases.ROUTINE) or is_personal(row.text):
+        return False
+    if above.text.endswith(",") or above.text.rpartition(" ")[2] in _OPEN_ENDS:
+        return not row.text.startswith('"') and not is_personal(above.text)
+    is_full = width is not None and above.column + len(above.text) + len(row.text.split()[0]) >= width
+    return is_full and not row.text[0].isupper() and not above.text.endswith((".", ":", "!"))
 
 
 def _is_under(first: Row, row: Row) -> bool:

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+# For `str.translate`: lines that differ only in their numbers then compare equal.
+NO_DIGITS = str.maketrans("", "", "0123456789")
+
 
 class Pattern:
     """Compiles on first use: most reports need a few of our patterns, and a cold start is short."""

@@ -18,6 +18,7 @@ ALARMS = _phrases(
     rror|xception|fail|warn|not|no |n't|unable|fatal|fault|invalid|kill|abort|denied|missing|exit|memory
     mismatch|panic|expect|unsupported|corrupt|refused|time|too |terminat|violation|illegal|already|must
     undefined|unknown|0xc0|322122|10737|ambiguous|bad |conflict|dubious|only |incompatib|crash|problem|cant
+    nan|found 0|0 train|should be|without a|requires|is required
     """
 )
 
@@ -52,6 +53,7 @@ WRAPPERS = _phrases(
     task exception was never retrieved|unhandled errors in a taskgroup|exits with return code|error(s) found above
     terminate called after throwing|failed to validate prompt|prompt outputs failed validation|import failed)
     prestartup failed)|error generated when|errors generated when|exception importing|command errored out
+    failures:|root cause (first|.py failed|closing signal|comfyui errored|see above for output
     legacy-install-failure|error handling request|update failed|connection closed by peer
     """
 )
@@ -77,6 +79,7 @@ FATAL = _phrases(
     error while finding module spec|can't open file|error while loading shared libraries|symbol lookup error
     fatal: kernel|what():|failed assertion|: fatal error|error response from daemon|can't find rust compiler
     cargo, the rust package manager|size mismatch for|no python at|the procedure entry point
+    : assertion `|: assertion '|terminating app due to|gpu hang|hw exception by gpu|cl_out_of_resources
     """
 )
 
@@ -98,6 +101,10 @@ MESSAGES = _phrases(
     address already in use|dubious ownership|value not in list|cannot access gated repo|invalid device
     failed to pass|failed to load zluda|driver/library version mismatch|nvidia-smi has failed|device-side assert
     cannot find a working triton|running scripts is disabled|syntax error near|couldn't launch python
+    not enough values to unpack|too many values to unpack|required positional argument|codec can't|os error
+    is not callable|is not subscriptable|with cuda capability sm_|only supports ampere|doesn't have nccl
+    max retries exceeded|would be overwritten by|filename too long|can't run without|no checkpoints found
+    cannot copy out of meta|cannot allocate memory|can't allocate memory|cannot execute because|: error:
     不是内部或外部命令|不是內部或外部命令|找不到指定的|拒绝访问|页面文件太小|内部コマンドまたは外部コマンド|指定されたモジュール
     指定されたパス|내부 또는 외부 명령|찾을 수 없습니다|не является внутренней|не удается найти|не найден указанный
     отказано в доступе|ist entweder falsch geschrieben|kann den angegebenen|wurde nicht gefunden|zugriff verweigert
@@ -114,6 +121,8 @@ FAILURES = _phrases(
     timed out|out of memory|corrupt|mismatch|not installed|not available|not detected|not implemented|not allowed
     problem was encountered|problem:|error occurred|an error|unexpected |does not support|doesn't support|crashed
     must be|too old|too long|too large|too small|doesn't have|does not have|missing |not enough|not a valid
+    encountered error|due to error|due to an error|server error|client error|aborted|abort at|error while|error loading
+    found 0 images|0 train images|loss=nan|loss: nan|not permitted|not recognized|no longer supported|is required
     错误|失败|无法|錯誤|失敗|無法|エラー|ошибка|не удалось|fehler|erreur|오류
     """
 )
@@ -133,8 +142,7 @@ CAUGHT_BEFORE = _phrases("module for custom nodes|failed to execute startup-scri
 CAUGHT_NEXT = _phrases(
     """
     exception ignored|--- logging error|error loading script|error running preload|_call_connection_lost
-    a matching triton is not available|error running install.py|a module that was compiled using numpy 1.x
-    xformers can't load c++|could not load bitsandbytes native library|error calling:
+    error running install.py|could not load bitsandbytes native library|error calling:
     """
 )
 # Whatever failed before one of these did not stop the program.
@@ -163,6 +171,7 @@ ROUTINE = _phrases(
     prepare |enable |use |load |number of|override steps|bucket |epoch |steps:|import |from |def |export |return
     checkpoint files will|microsoft windows [|(c) |copyright|update succeeded|model loaded|to enable |to continue,
     cuda setup|cuda_setup|vae |clip/|pytorch version|xformers version|prestartup times|import times|set |active code
+    rock module|copy-and-paste|packages in environment|hsa system|the following values|docker |command '[
     请按任意键|請按任意鍵|続行するには|для продолжения|drücken sie|appuyez sur|presione una|pressione qualquer
     """
 )
@@ -172,12 +181,20 @@ PERSONAL = frozenset(
     """
     i i'm im i've ive i'd i'll my me mine anyone anybody somebody someone thanks thx pls plz hi hello hey idk ideas
     idea clue dont doesnt cant wont didnt isnt whats guys why gives says keeps getting got happens
-    ich mein meine mir mich bekomme danke hallo je j'ai mon merci bonjour tengo ayuda hola gracias estoy meu minha
+    ich mein meine mir mich bekomme danke hallo je j'ai merci bonjour tengo ayuda hola gracias estoy meu minha
     estou obrigado ciao grazie mio я меня мне мой моя помогите подскажите спасибо почему
     """.split()  # noqa: SIM905
 )
 PERSONAL_IN_CJK = _phrases(
     "我|吗|嗎|怎么|怎麼|请问|請問|咋|呢|求助|大佬|报错|報錯|提示|ですか|ますか|教えて|私|나요|어요|까요"
+)
+
+# Words of people who tell what a program does, and seldom of the program.
+NARRATION = frozenset(
+    """
+    fails crashes crashing crashed throws stops ends hangs works worked working won't shows complains tried trying
+    yesterday today then now every just anymore always again same never here help reinstalled stuck weird
+    """.split()  # noqa: SIM905
 )
 
 FUNCTION_WORDS = frozenset(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from fixbook_kb.logs.model import Error, Role
+from fixbook_kb.logs.patterns import NO_DIGITS
 from fixbook_kb.logs.recognise import EXCEPTION, Weight
 from fixbook_kb.logs.scan import Event
 
@@ -10,7 +11,6 @@ MAX_ERRORS = 50
 # Failures this many lines apart belong to different runs, and people ask about the last.
 _RUN_GAP = 300
 _MIN_OVERLAP = 12
-_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 @dataclass
@@ -74,7 +74,7 @@ def _distinct(events: list[Event]) -> list[_Group]:
 def _key(event: Event) -> str:
     text = " ".join(event.text[:400].lower().split()).rstrip(".")
     # Ranks and retries repeat a long message with other numbers. In a short one the number is the message.
-    return text.translate(_NO_DIGITS) if len(text) > 100 or event.weight <= Weight.WARNING else text
+    return text.translate(NO_DIGITS) if len(text) > 100 or event.weight <= Weight.WARNING else text
 
 
 def _merge_fragments(groups: list[_Group]) -> list[_Group]:
@@ -100,7 +100,7 @@ def _is_whole(group: _Group) -> bool:
 def _is_fragment(part: _Group, whole: _Group) -> bool:
     if len(part.key) < _MIN_OVERLAP or (whole.weight is Weight.WRAPPER) != (part.weight is Weight.WRAPPER):
         return False
-    if part.key in whole.key or part.key.translate(_NO_DIGITS) in whole.key:
+    if part.key in whole.key or part.key.translate(NO_DIGITS) in whole.key:
         return True
     message = whole.key.partition(": ")[2]
     return _is_whole(whole) and not _is_whole(part) and len(message) >= _MIN_OVERLAP and message in part.key

@@ -7,6 +7,7 @@ from fixbook_kb.logs.excerpt import excerpt, worst_failures
 from fixbook_kb.logs.joining import join_console_wraps, join_rows
 from fixbook_kb.logs.model import Error, Line, Reading, Report, Role
 from fixbook_kb.logs.ranking import rank, role_of
+from fixbook_kb.logs.patterns import NO_DIGITS
 from fixbook_kb.logs.recognise import EXCEPTION
 from fixbook_kb.logs.redact import redact, redact_and_tell
 from fixbook_kb.logs.rows import Row, clean
@@ -16,7 +17,6 @@ _BUDGET = 200_000
 _MAX_LINE = 2000
 _LINE_END = 300
 _MAX_PROSE = 8000
-_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 def read(report: Report) -> Reading:
@@ -76,7 +76,7 @@ def _lines(entries: list[Entry], errors: tuple[Error, ...], indexes: dict[Event,
             role = errors[index].role
         else:
             role = role_of(entry.event.weight) if entry.event else Role.OUTPUT
-        key = row.text.translate(_NO_DIGITS) if row.is_bar else row.text, role, index
+        key = row.text.translate(NO_DIGITS) if row.is_bar else row.text, role, index
         if key not in lines:
             lines[key] = Line(row.text, role, entry.file, row.number, index)
     return tuple(lines.values())

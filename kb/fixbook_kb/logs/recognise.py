@@ -12,7 +12,8 @@ from fixbook_kb.logs.phrases import holds
 class Weight(IntEnum):
     """How likely a message is to be what stopped the program."""
 
-    NOISE = 0
+    NOTICE = -1  # A warning that names no failure.
+    NOISE = 0  # Healthy installations print it too.
     WARNING = 1
     WRAPPER = 2
     HINT = 3  # Holds a word of failure.
@@ -43,6 +44,23 @@ _WARNING = Pattern(r"warning(?:\]|\[|:|!| \[)|^\W{0,6}warn(?:ing)?\b")
 _NOTHING_FOUND = Pattern(r"\bno [\w .-]{1,40} (?:found|available|detected)\b")
 _KILLED = Pattern(r"(?:^|\d +)(?:killed|aborted|已杀死|getötet|убито)(?:$| {2}| \S*python)|^\^c$")
 _ANNOUNCEMENT = Pattern(r"^\W{0,6}Exception during processing ?!!!\s*|^Exception Message:\W*\s")
+# A label with nothing after it, or with only the start of something else.
+_EMPTY = Pattern(
+    r"[\w \"']{0,30}:? ?[\w ]{0,30}(?:error|exception)s?[\"']?(?::? ?[{\[]|: ?undefined|:)$|\W*error\W*$"
+)
+# Launchers print these between steps that go well, so whatever else fails is the likelier cause.
+_ASIDES = (
+    "the system cannot find the path specified",
+    "fatal: not a git repository",
+    "error: the source specified",
+)
+_INVENTORY = Pattern(
+    r"(?:version[^:]{0,30}: |^|\] )(?:could not collect|not installed|not found)\b(?: \(na\))?$"
+)
+_CODE = Pattern(r"(?:except|raise|class|assert|print|if|elif|return)\b[ (].*[:)(,]$|\w[\w.]*\([\"'f]")
+_COMPILER = Pattern(r"\berror [a-z]{1,3}\d{3,4}:")
+_NAMED_ERROR = Pattern(r"[a-z]Error(?![A-Za-z])")
+_SENTENCE_END = Pattern(r"[.!] (?!skip|ignor|falling|using|proceeding|continuing)")
 _COUNT = Pattern(
     r"\b(?:0|no|without) (?:errors?|fail|missing)|(?:errors?|failed|failures?)['\"]?[=:] ?(?:0|\[\]|none|false)"
 )
@@ -55,12 +73,18 @@ def recognise(text: str, level: str | None = None) -> Failure | None:
         return Failure(text, Weight.WRAPPER) if "interrupt" in lowered and EXCEPTION.match(text) else None
     if announced := _ANNOUNCEMENT.match(text):
         message = text[announced.end() :]
-        return Failure(message, Weight.FATAL) if message else Failure(text, Weight.WRAPPER)
+        return Failure(message if " " in message else text, Weight.FATAL if message else Weight.WRAPPER)
+    if _CODE.match(text[:300]):
+        return None
     exception = EXCEPTION.search(text) if ":" in text or "：" in text or " " not in text else None
+    if exception and exception.start() and exception.end() == len(text):
+        exception = None
     if exception and _is_raised(text[: exception.start()].lower()):
         text, lowered = text[exception.start() :], lowered[exception.start() :]
         return Failure(text, exception_weight(lowered))
     weight = _weight(lowered, level, has_exception=exception is not None)
+    if weight is None and "Error" in text and _NAMED_ERROR.search(text):
+        weight = Weight.HINT
     return None if weight is None else Failure(text, weight)
 
 
@@ -81,18 +105,32 @@ def _is_raised(lead_in: str) -> bool:
 def _weight(lowered: str, level: str | None, *, has_exception: bool) -> Weight | None:
     if holds(lowered, phrases.NOISE):
         return Weight.NOISE
-    if "warn" in lowered and _WARNING.search(lowered[:300]):
-        return Weight.WARNING
-    if holds(lowered, phrases.FATAL) and not lowered.startswith(phrases.CUDA_ADVICE):
+    if lowered.startswith(phrases.CUDA_ADVICE):
+        return Weight.NOTICE
+    warned = "warn" in lowered and _WARNING.search(lowered[:300])
+    if warned and not holds(lowered[: warned.start()], phrases.FATAL):
+        return warning_weight(lowered)
+    if holds(lowered, phrases.FATAL):
         return Weight.WARNING if level == "warning" else Weight.FATAL
     if holds(lowered, phrases.CRASHES) or _KILLED.search(lowered[:200]):
         return Weight.CRASH
     if level == "warning":
-        return Weight.WARNING
-    is_known = has_exception or holds(lowered, phrases.MESSAGES)
-    if not is_known and holds(lowered, phrases.WRAPPERS):
+        return warning_weight(lowered)
+    return _complaint_weight(lowered, level, has_exception=has_exception)
+
+
+def warning_weight(lowered: str) -> Weight:
+    fails = holds(lowered, phrases.FAILURES) or holds(lowered, phrases.MESSAGES) or "error" in lowered
+    return Weight.WARNING if fails and "deprecat" not in lowered else Weight.NOTICE
+
+
+def _complaint_weight(lowered: str, level: str | None, *, has_exception: bool) -> Weight | None:
+    if lowered.startswith(_ASIDES):
+        return Weight.HINT
+    is_known = has_exception or holds(lowered, phrases.MESSAGES) or _COMPILER.search(lowered[:400])
+    if not is_known and (holds(lowered, phrases.WRAPPERS) or _EMPTY.match(lowered[:100])):
         return Weight.WRAPPER
-    if _COUNT.search(lowered[:300]):
+    if _COUNT.search(lowered[:300]) or (level != "error" and _INVENTORY.search(lowered[:200])):
         return None
     is_labelled = _LABEL.search(lowered[:200]) is not None
     fails = holds(lowered, phrases.FAILURES) or _NOTHING_FOUND.search(lowered[:200])
@@ -100,7 +138,9 @@ def _weight(lowered: str, level: str | None, *, has_exception: bool) -> Weight |
         return Weight.HINT if level == "error" else None
     if holds(lowered, phrases.CAUGHT_BEFORE):
         return Weight.SURVIVED
-    if level != "error" and holds(lowered, phrases.CARRYING_ON) and not (is_known and is_labelled):
+    # The advice that follows an error is full of "if you" and "instead".
+    claim = _SENTENCE_END.compiled.split(lowered, maxsplit=1)[0] if is_labelled else lowered[:160]
+    if level != "error" and holds(claim, phrases.CARRYING_ON) and not (is_known and is_labelled):
         return Weight.WARNING
     if is_known:
         return Weight.MESSAGE

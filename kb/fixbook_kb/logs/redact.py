@@ -81,7 +81,7 @@ _CREDENTIALS = (
     _Rule(
         ("--",),
         Pattern(
-            rf"--(?:[a-z_-]{{0,30}}(?:{_KEY}(?<!_to_token)|[_-]auth)|ngrok)(?:=| {{1,3}}|[\"'], ?(?=[\"']))[\"']?"
+            rf"--(?:[a-z_-]{{0,30}}(?:{_KEY}(?<!class.token)(?<!holder.token)(?<!izer.token)(?<!instance.token)|[_-]auth)|ngrok)(?:=| {{1,3}}|[\"'], ?(?=[\"']))[\"']?"
             rf"{_NOT_A_VALUE}(?P<hide>[^\s\"'-][^\s\"']{{5,}})"
         ),
         "password or key",
@@ -132,7 +132,7 @@ _PEOPLE = (
     _Rule(
         ("home", "/media/"),
         Pattern(
-            rf"(?:[/\\]home\d?|/media(?<![\w.]/media)|/run/media){_SEPARATOR}{_SHARED_FOLDER}"
+            rf"(?:[/\\]home(?<!\.com/home)(?<!\.org/home)\d?|/media(?<![\w.]/media)|/run/media){_SEPARATOR}{_SHARED_FOLDER}"
             rf"(?P<hide>{_NAME_WORD}+)"
         ),
         mask=USER,

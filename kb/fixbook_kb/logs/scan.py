@@ -6,11 +6,12 @@ from fixbook_kb.logs import phrases
 from fixbook_kb.logs.model import Role
 from fixbook_kb.logs.patterns import Pattern
 from fixbook_kb.logs.phrases import holds
-from fixbook_kb.logs.prose import is_boilerplate, is_prose, quoted_failure
-from fixbook_kb.logs.recognise import EXCEPTION, Failure, Weight, exception_weight, recognise
+from fixbook_kb.logs.prose import is_boilerplate, is_personal, is_prose
+from fixbook_kb.logs.quotes import clause, quoted_failure
+from fixbook_kb.logs.recognise import EXCEPTION, Failure, Weight, exception_weight, recognise, warning_weight
 from fixbook_kb.logs.rows import Row
 
-_HEADER = Pattern(r"(?:\+ Exception Group |Original |[\w.]+ +)?T\w{6,8} ?\(most recent call last\)|回溯（")
+_HEADER = Pattern(r"(?:\+ Exception Group |[\w.]+:? +)?T\w{6,8} ?\(most recent call last\)|回溯（")
 _FRAME = Pattern(
     r"File [\"“].{1,400}[\"”], line \d|File \S.{0,400}:\d+(?:, in |$)|文件 ?“|Cell In ?\[|\S.{0,300}\.py:\d+ in \S+$"
     r"|\[Previous line repeated|[~^]{3,}$|(?:❱ |-+> )\d+ |\d+ │"
@@ -85,7 +86,9 @@ class Scanner:
         return bool(self._frames) and (self._has_header or not has_error)
 
     def feed(self, row: Row) -> None:
-        if row.is_bar or row.is_data:
+        if row.is_bar and "loss=nan" in row.text:
+            self._add(row, None, self._event(row, Failure("loss=nan", Weight.HINT)))
+        elif row.is_bar or row.is_data:
             self._add(row, Role.OUTPUT)
         elif not row.text.strip("-=*_#~ ") or (len(row.text) < 300 and is_boilerplate(row.text)):
             self._after_gap = True
@@ -116,7 +119,9 @@ class Scanner:
             self._add(row, Role.FRAME)
             return True
         if _HEADER.match(text):
-            self._frames.clear()
+            # The tracebacks of several processes may be interleaved.
+            if not self._in_traceback:
+                self._frames.clear()
             self._has_header, self._source_is_next = True, False
             self._is_caught = row.number <= self._caught_until
         elif _FRAME.match(text):
@@ -149,20 +154,30 @@ class Scanner:
     def _take_message(self, row: Row) -> None:
         text, lowered = row.text, row.text.lower()
         ends_traceback, self._in_traceback = self._in_traceback, False
-        if EXCEPTION.match(text) or (ends_traceback and _ANY_EXCEPTION.match(text)):
+        is_exception = EXCEPTION.match(text)
+        if is_exception and not (ends_traceback or row.is_logged) and is_personal(text[len(clause(text)) :]):
+            self._take_prose(row)
+        elif is_exception or (ends_traceback and _ANY_EXCEPTION.match(text)):
             self._take_exception(row, Failure(text, exception_weight(lowered)))
         elif self._continues(row, lowered):
             self._take_continuation(row)
         elif not row.is_logged and is_prose(text, after_prose=self._after_prose, after_gap=self._after_gap):
-            self._message = None
-            entry = self._add(row, Role.PROSE)
-            if failure := quoted_failure(text):
-                self._quote(entry, failure)
+            self._take_prose(row)
         else:
             self._take_output(row, lowered)
 
+    def _take_prose(self, row: Row) -> None:
+        self._message = None
+        if failure := quoted_failure(row.text):
+            event = self._event(row, failure)
+            event.is_quoted = True
+            self._add(Row(row.number, failure.text), None, event)
+        self._add(row, Role.PROSE)
+
     def _take_exception(self, row: Row, failure: Failure) -> None:
         is_raised = bool(self._frames)
+        if "'triton'" in failure.text and self.events and "matching Triton" in self.events[-1].text:
+            failure = failure._replace(weight=Weight.NOISE)
         if self._is_caught and is_raised:
             failure = failure._replace(weight=min(failure.weight, Weight.SURVIVED))
         event = self._open(row, failure)
@@ -174,7 +189,7 @@ class Scanner:
         failure = None if row.text[0] in "|+" else recognise(row.text, row.level)
         if failure or lowered.startswith("---"):
             if holds(lowered, phrases.CAUGHT_NEXT):
-                self._caught_until = row.number + 8
+                self._caught_until = row.number + 2
             if self.events and holds(lowered, phrases.CAUGHT_BEFORE):
                 self._survive(max(self._settled, len(self.events) - 1), message=row.text)
         if failure is None:
@@ -206,8 +221,12 @@ class Scanner:
         if not row.is_logged and is_prose(row.text, after_prose=False, after_gap=False):
             return False
         # What a wrapper introduces is a failure in its own right.
-        own = recognise(row.text) if first.event.weight < Weight.FATAL else None
-        return own is None or own.weight <= max(first.event.weight, Weight.HINT)
+        is_wrapper = first.event.weight is Weight.WRAPPER
+        is_introduction = first.event.weight < Weight.FATAL and not first.row.text.endswith("Warning:")
+        own = recognise(row.text) if is_introduction else None
+        return own is None or own.weight <= (
+            Weight.WRAPPER if is_wrapper else max(first.event.weight, Weight.HINT)
+        )
 
     def _take_continuation(self, row: Row) -> None:
         assert self._message and self._message.event
@@ -216,8 +235,14 @@ class Scanner:
         if event.weight is Weight.WRAPPER and event.text.startswith("Error occurred when executing"):
             self._open(row, Failure(row.text, Weight.FATAL))
             return
-        if self._message_lines == 1 and event.text.endswith(":") and " " not in event.text:
-            event.text += "" if event.weight is Weight.WRAPPER else f" {row.text}"
+        if self._message_lines == 1 and event.text.endswith("Warning:"):
+            event.text, event.line, event.weight = row.text, row.number, warning_weight(row.text.lower())
+        elif (
+            self._message_lines == 1
+            and EXCEPTION.compiled.fullmatch(event.text)
+            and event.weight > Weight.WRAPPER
+        ):
+            event.text += f" {row.text}"
         self._add(row, None, event)
 
     def _survive(self, since: int, message: str = "") -> None:
@@ -226,11 +251,6 @@ class Scanner:
             # A lone exception above a log is the user's own quotation of what went wrong later.
             if is_meant and not event.is_quoted and (event.is_raised or not EXCEPTION.match(event.text)):
                 event.weight = min(event.weight, Weight.SURVIVED)
-
-    def _quote(self, sentence: Entry, failure: Failure) -> None:
-        event = self._event(sentence.row, failure)
-        event.is_quoted = True
-        self.entries.insert(-1, Entry(Row(sentence.row.number, failure.text), self.file, None, event))
 
     def _open(self, row: Row, failure: Failure) -> Event:
         event = self._event(row, failure)

@@ -28,6 +28,7 @@ _LIKELY_START = Pattern(
     r"(?<= )(?:ERROR: |WARNING: |Command: |Error code: |stderr: |\S{1,300}\.py:\d+: \w+Warning)"
 )
 _CLOCK = Pattern(r":\d\d:\d\d")
+_PADDING = Pattern(r" {24,}")
 _GAP = Pattern(r"(?<=\S\S)(?<![:,])  +(?=\S)")
 _FIELD = Pattern(
     r"[\"'](?P<key>error|details?|message|msg|reason|exception_message|exception|traceback|exc_info|stack"
@@ -40,6 +41,9 @@ _ERROR_KEYS = ("error", "detail", "details", "exception_message", "exception", "
 
 def split_flattened(text: str) -> list[str]:
     """The lines that `text` was before it lost its line breaks."""
+    if len(text) > 240 and " " * 24 in text and text[0] not in "|+":
+        # A console pads each line to its width.
+        return [piece for line in _PADDING.compiled.split(text) for piece in split_flattened(line)]
     if len(text) < 50 or not _may_be_flattened(text):
         return [text]
     starts = {0, *(found.start() for found in _LINE_START.finditer(text))}
@@ -74,7 +78,7 @@ def _split_frame(piece: str) -> list[str]:
 
 def embedded_messages(text: str) -> list[tuple[str, bool]]:
     """The messages quoted in a line of data, each with whether its field names it an error."""
-    if '":' in text or "':" in text:
+    if len(text) > 30 and ('":' in text or "':" in text):
         # An exception that carries a response's body is one message.
         fields = [] if EXCEPTION.match(text) else _FIELD.finditer(text)
         messages = [
