@@ -57,6 +57,7 @@ class Environment(Record):
     gpus: list[Gpu] = []
     gpu_count: int | None = None  # Cards that can train. Only where a source lists or counts them all.
     backend: Backend | None = None
+    backend_assumed: bool = False  # Only torch's build suggests it: nothing showed the device in use.
     driver: str | None = None  # NVIDIA's driver, or the amdgpu module.
     driver_cuda: str | None = None  # The newest CUDA that the driver supports.
     hip: str | None = None

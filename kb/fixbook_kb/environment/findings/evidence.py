@@ -1,0 +1,33 @@
+"""The facts that findings may rest on. People misquote versions, so prose gives none."""
+
+from fixbook_kb.environment.compatibility import gpu_torch_index
+from fixbook_kb.environment.merge import origin_of
+from fixbook_kb.environment.model import Environment
+
+
+def is_firm(environment: Environment, *keys: str) -> bool:
+    return all(origin_of(environment, key) != "prose" for key in keys)
+
+
+def installed(environment: Environment, package: str) -> str | None:
+    return environment.packages.get(package) if is_firm(environment, f"packages.{package}") else None
+
+
+def uses_zluda(environment: Environment) -> bool:
+    has_nvidia = any(card.vendor == "nvidia" for card in environment.gpus)
+    return environment.backend == "zluda" or (
+        bool(environment.zluda) and environment.torch_build == "cuda" and not has_nvidia
+    )
+
+
+def uses_directml(environment: Environment) -> bool:
+    return environment.backend == "directml" or "torch-directml" in environment.packages
+
+
+def reinstall_torch(environment: Environment) -> list[str]:
+    if not (index := gpu_torch_index(environment)):
+        return []
+    return [
+        "python -m pip uninstall -y torch torchvision torchaudio",
+        f"python -m pip install torch torchvision torchaudio --index-url {index}",
+    ]

@@ -1,0 +1,1 @@
+"""One reader for each format that states facts about a machine."""

@@ -1,0 +1,19 @@
+"""kohya_ss's start-up lines, which older releases of SD.Next share."""
+
+from fixbook_kb.environment.readers.reader import Reader, Statement
+
+_NAME = r"(?P<card>[A-Z][^\n:\[]{2,70}?)(?: \[ZLUDA\])?"
+
+READER = Reader(
+    markers=("Torch detected GPU",),
+    statements=(
+        Statement("Kohya_ss GUI version:", "", {"app": "kohya_ss"}),
+        Statement("INFO ", r" ?Torch <torch>(?!\S)"),
+        Statement("INFO ", r" ?Python <python> on <os>"),
+        Statement("Torch backend: ", r"nVidia CUDA <torch_cuda>", {"torch_build": "cuda"}),
+        Statement("Torch backend: ", r"AMD ROCm HIP <hip>", {"torch_build": "rocm"}),
+        Statement("Torch backend: ", r"Intel IPEX", {"backend": "xpu"}),
+        Statement("Torch detected GPU: ", _NAME + r" VRAM <vram>(?: ?Arch \(?<capability>)?", in_use=True),
+        Statement("Python version is ", r"<python> [(|]"),
+    ),
+)

@@ -1,0 +1,24 @@
+"""OneTrainer's debug report."""
+
+from fixbook_kb.environment.cards import card_name
+from fixbook_kb.environment.model import Gpu
+from fixbook_kb.environment.readers.reader import Page, Reader, Statement, after
+
+
+def _read_cards(page: Page) -> None:
+    rows = after(page.text, "GPU (Index ", r"\d+\): <card>")
+    page.printed.see(Gpu(name=name) for row in rows if (name := card_name(row["card"])))
+
+
+READER = Reader(
+    markers=("=== System Information ===",),
+    tables=(_read_cards,),
+    statements=(
+        Statement("=== System Information ===", r" OS: <os>"),
+        Statement("=== Hardware Information ===", r"[\s\S]{0,200}?Total RAM: <ram>"),
+        Statement("[NVIDIA]", r" Driver version: <driver>"),
+        Statement("Global Python Version: ", r"<python>", {"app": "onetrainer"}),
+        Statement("Python Executable Path: ", r"<interpreter>"),
+        Statement("PyTorch Info: torch==", r"<torch>"),
+    ),
+)

@@ -1,0 +1,185 @@
+"""What the paths of running code show: the system, the app, Python's version and the interpreter.
+
+Only frames, installed packages and prompts count. Other paths name a dataset, or the machine that built a wheel.
+"""
+
+import re
+from collections import Counter
+
+from fixbook_kb.environment.interpreter import runnable
+from fixbook_kb.environment.model import Os
+from fixbook_kb.environment.readers.reader import Page, Reader, places
+
+# By a part of a folder's name, in lower case without punctuation. The first that fits counts.
+_APPS = {
+    "swarmui": ("swarmui",),
+    "comfyui": ("comfy",),
+    "forge": ("webuiforge", "amdgpuforge", "reforge", "forgeclassic", "forgeneo", "modulesforge", "sdforge"),
+    "sdnext": ("sdnext",),
+    "fooocus": ("fooocus",),
+    "fluxgym": ("fluxgym",),
+    "kohya_ss": ("kohya",),
+    "onetrainer": ("onetrainer",),
+    "simpletuner": ("simpletuner",),
+    "ai-toolkit": ("aitoolkit",),
+    "musubi-tuner": ("musubi",),
+    "invokeai": ("invokeai",),
+    "easy-diffusion": ("easydiffusion",),
+    "a1111": ("stablediffusionwebui", "automatic1111", "a1111"),
+}
+_MAC_ROOTS = (
+    "/Users/",
+    "/Volumes/",
+    "/Applications/",
+    "/Library/",
+    "/opt/homebrew/",
+    "/private/",
+    "/System/",
+)
+_SHARED_ROOTS = (
+    "/usr/local/",
+    "/opt/",
+    "/tmp/",
+    "/var/",
+    "/nix/",
+    "/path/",
+    "/.",
+    "/lib/",
+    "/venv/",
+    "/<",
+    "/[",
+)
+_NOT_THE_APPS = r"(?i)pip-build-env|[\\/](?:te?mp|\.?cache|\.local[\\/]lib|Roaming[\\/]Python)[\\/]"
+_STANDS_ALONE = (
+    r"(?i)\\(?:python_embedd?ed|python[\d-]*|\w*conda\d?|miniforge\d?|envs\\[^\\]+|installer_files\\env)$"
+)
+
+
+def _read_paths(page: Page) -> None:
+    text, notes = page.text, page.printed
+    frames = set(re.findall(r'File "([^"\n]{3,300})"', text)) if 'File "' in text else set()
+    libraries = _library_folders(text)
+    own = [path for path in (notes.get("interpreter"), *_prompts(page)) if path]
+
+    # A model can carry frames from the machine that exported it, so installed packages go first.
+    systems = set(map(_system, libraries)) - {None} or set(map(_system, (*frames, *own))) - {None}
+    for system in systems:
+        notes.hint("os", system)
+    for path in (*libraries, *frames):
+        if version := re.search(
+            r"(?:/python3\.|[\\/][Pp]ython3|cpython-3\.|Python\.3\.)([0-9]{1,2})[\\/._-]", path
+        ):
+            notes.hint("python", f"3.{version[1]}")
+    _note_app(page, [path for path in frames if "-packages" not in path], [*libraries, *own])
+    _note_interpreter(page, libraries)
+    if any("zluda" in path.lower() for path in (*frames, *libraries, *own)) or "\\.zluda" in text:
+        notes.hint("zluda", True)
+    if "/usr/lib/wsl/" in text or any(re.match(r"/mnt/[cd]/Users/", path) for path in frames):
+        notes.hint("wsl", True)
+
+
+def _library_folders(text: str) -> Counter[str]:
+    """Each `.../site-packages` folder, as often as it is named."""
+    leads = Counter(
+        text[max(0, place - 260) : place].rpartition("\n")[2] for place in places(text, "-packages")
+    )
+    folders: Counter[str] = Counter()
+    for lead, count in leads.items():
+        if lead.endswith(("site", "dist")) and "://" not in lead:
+            starts = re.finditer(
+                r"(?<![A-Za-z])[A-Za-z]:[\\/]|(?:^ *|(?<=[\"'(\[])|(?<=in )|(?<=: ))(?=[/~])", lead
+            )
+            start = max((found.start() for found in starts), default=None)
+            if start is not None or "\\" in lead[-6:]:
+                folders[(lead[start:].lstrip() if start is not None else "…" + lead[-60:]) + "-packages"] += (
+                    count
+                )
+    return folders
+
+
+def _prompts(page: Page) -> list[str]:
+    """The folders of Windows prompts, and the programs that were started from them."""
+    if ">" not in page.text or ":\\" not in page.text:
+        return []
+    folders = []
+    for prompt in re.finditer(
+        r"(?m)^(?:\(\S{1,30}\) ?)?(PS )?([A-Za-z]:\\[^\n<>\":]{0,200})>(?!\\)(\S{0,60})", page.text
+    ):
+        page.printed.state("shell", "powershell" if prompt[1] else "cmd", at=prompt.start())
+        folders.append(prompt[2])
+        if (
+            re.fullmatch(r"(?:\.\\)?python_embedd?ed\\python\.exe", prompt[3])
+            and "system32" not in prompt[2].lower()
+        ):
+            whole = runnable(prompt[2] + "\\" + prompt[3].removeprefix(".\\"))
+            if whole and not page.printed.get("interpreter"):
+                page.printed.state("interpreter", whole, at=0)
+    return folders
+
+
+def _system(path: str) -> Os | None:
+    if path[1:3] in (":\\", ":/") or "\\" in path:
+        return "windows"
+    if path.startswith(_MAC_ROOTS):
+        return "macos"
+    if "/dist-packages" in path or path.startswith("/opt/conda/"):
+        return "linux"
+    return (
+        "linux"
+        if path.startswith("/") and path.count("/") > 2 and not path.startswith(_SHARED_ROOTS)
+        else None
+    )
+
+
+def _note_app(page: Page, code: list[str], surroundings: list[str]) -> None:
+    # People share one venv between apps, so the code that runs goes first.
+    apps = set(map(_app, {re.sub(r"[^\\/]*$", "", path) for path in code})) - {None}
+    apps = apps or set(map(_app, surroundings)) - {None}
+    if apps == {"a1111", "forge"} or apps == {"comfyui", "swarmui"}:
+        apps -= {"a1111", "comfyui"}
+    for package in ("invokeai", "simpletuner"):
+        if not apps and any(f"-packages{slash}{package}{slash}" in page.text for slash in "\\/"):
+            apps = {package}
+    for app in apps:
+        page.printed.hint("app", app)
+
+
+def _app(path: str) -> str | None:
+    """The innermost folder that is named after an app. Add-ons are named after other apps too."""
+    folders = re.split(r"[\\/]+", re.sub(r"[-_. ]", "", path.lower()))
+    if "swarmui" in folders and "dlbackend" in folders:
+        return "swarmui"
+    if "customnodes" in folders:
+        return "comfyui"
+    end = next((place for place, name in enumerate(folders) if name in ("extensions", "repositories")), None)
+    for folder in reversed(folders[:end]):
+        if folder in ("forge", "automatic"):
+            return "forge" if folder == "forge" else "sdnext"
+        if not folder.startswith("extensions"):
+            for app, names in _APPS.items():
+                if any(name in folder for name in names):
+                    return app
+    return None
+
+
+def _note_interpreter(page: Page, libraries: Counter[str]) -> None:
+    if page.printed.get("interpreter") not in (None, r"python_embeded\python.exe"):
+        return
+    found = {_interpreter(folder) for folder in libraries if not re.search(_NOT_THE_APPS, folder)} - {None}
+    # pip prints its paths in lower case.
+    if len({str(path).lower() for path in found}) == 1:
+        page.printed.state("interpreter", min(map(str, found)), at=0)
+
+
+def _interpreter(library: str) -> str | None:
+    if posix := re.fullmatch(r"([/~].+)/lib(?:64)?/python3\.\d+/site-packages", library):
+        return None if posix[1] in ("/usr", "/usr/local") else runnable(f"{posix[1]}/bin/python")
+    if windows := re.fullmatch(r"(?i)([a-z]:.+)\\lib\\site-packages", library.replace("/", "\\")):
+        if re.search(_STANDS_ALONE, windows[1]):
+            return runnable(rf"{windows[1]}\python.exe")
+        if "venv" in windows[1].rpartition("\\")[2].lower():
+            return runnable(rf"{windows[1]}\Scripts\python.exe")
+    return None
+
+
+READER = Reader(markers=('File "',), tables=(_read_paths,))

@@ -1,0 +1,14 @@
+"""Compatibility tables: TOML files that name their sources, each parsed on first use."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+
+@cache
+def table(
+    name: Literal["cards", "torch", "builds", "break_points", "modules", "questions"],
+) -> dict[str, Any]:
+    import tomllib
+
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
