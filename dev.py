@@ -48,7 +48,9 @@ def main(words: list[str]) -> int:
         sys.exit(__doc__)
     if words[0] == "test":
         install(extra="test")
-        return subprocess.call([PYTHON, "-m", "pytest", "--numprocesses=auto", "--dist=loadfile", *words[1:]], cwd=ROOT)
+        return subprocess.call(
+            [PYTHON, "-m", "pytest", "--numprocesses=auto", "--dist=loadfile", *words[1:]], cwd=ROOT
+        )
     install(extra="")
     return subprocess.call([PYTHON, "-m", "fixbook", *words])
 

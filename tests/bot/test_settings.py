@@ -1,0 +1,53 @@
+import pytest
+
+from fixbook import BadInput, load_settings
+
+
+@pytest.fixture
+def config(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FIXBOOK_HOME", str(tmp_path / "home"))
+    (tmp_path / "home").mkdir()
+    return tmp_path / "home" / "fixbook.toml"
+
+
+def test_flags_beat_variables_which_beat_the_file(config, monkeypatch):
+    config.write_text('model = "file"\nlink_hosts = ["file"]\n[server]\nport = 1\nhost = "file"\n')
+    monkeypatch.setenv("FIXBOOK_MODEL", "variable")
+    monkeypatch.setenv("FIXBOOK_LINK_HOSTS", "a, b")
+    monkeypatch.setenv("FIXBOOK_SERVER_PORT", "2")
+    settings = load_settings(model="flag")
+    assert (settings.model, settings.link_hosts) == ("flag", ["a", "b"])
+    assert (settings.server.port, settings.server.host) == (2, "file")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_folders_are_relative_to_the_file_however_it_is_saved(config, encoding):
+    config.write_bytes('case_folders = ["fälle"]\r\n'.encode(encoding))
+    assert load_settings().case_folders == [config.parent / "fälle"]
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("modle = 1", "modle: unknown key"),
+        ("[server]\nport = 'x'", "server.port"),
+        ("model =", "not valid TOML"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_key(config, text, problem):
+    config.write_text(text)
+    with pytest.raises(BadInput, match=f"fixbook.toml: {problem}"):
+        load_settings()
+
+
+def test_a_misspelt_variable_is_an_error(config, monkeypatch):
+    monkeypatch.setenv("FIXBOOK_GITHUB_TOKN", "x")
+    with pytest.raises(BadInput, match="did you mean FIXBOOK_GITHUB_TOKEN"):
+        load_settings()
+
+
+def test_somebody_elses_variable_is_only_mentioned(config, monkeypatch, capsys):
+    monkeypatch.setenv("FIXBOOK_PORT_80_TCP", "tcp://service:80")
+    load_settings()
+    assert "ignoring FIXBOOK_PORT_80_TCP" in capsys.readouterr().err
