@@ -99,8 +99,8 @@ SECRETS = (
     (r"\bAKIA[A-Z\d]{16}\b|(?<![\w-])[\w-]{23,200}\.[\w-]{6,2000}\.[\w-]{27,}", "<secret>"),
     (r"(?i)\b((?:Bearer|Authorization: Basic) )[\w.~+/=-]{12,}", r"\1<secret>"),
     (r"(?<=://)[^\s/@]{1,300}@", "<secret>@"),
-    (r"(?i)((?<![\w-])--[\w-]{0,40}(?:token|key|password|secret|auth|ngrok)(?:=|['\"]?,? +['\"]?))(?!-)[^\s'\"]+",
-     r"\1<secret>"),
+    (r"(?i)((?<![\w-])--[\w-]{0,40}(?:token|key|password|secret|auth|ngrok)"
+     r"(?:=|['\"]?,? +['\"]?))(?!-)[^\s'\"]+", r"\1<secret>"),
     (r"(?i)((?:(?<![a-z])token|authtoken|api[_-]?key|access[_-]?key|passw(?:or)?d|secret|signature)"
      r"['\"]? ?[=:] ?['\"]?)(?!None\b|True\b|False\b)[^\s'\"&,)]{4,}", r"\1<secret>"),
     (r"(?<![\w.+-])[\w.+-]{1,64}@[A-Za-z][\w-]{0,60}(?:\.[\w-]{1,60}){0,4}\.[A-Za-z]{2,10}\b", "<email>"),
@@ -650,10 +650,10 @@ def site_folders(python: Path) -> list[Path]:
     return [*children(root, "Lib/site-packages"), *children(root, "lib/python*/site-packages")]
 
 
-def shown_path(python: Path, folder: Path) -> str:
+def shown_path(python: Path, folder: Path | None) -> str:
     """As a command can name it without the user's name: from the app's folder, or from home."""
-    bases = [(folder, "")] if identify_app(folder)[0] else []
-    if bases and environment_of(python).name == "python_embeded":
+    bases = [(folder, "")] if folder and identify_app(folder)[0] else []
+    if folder and bases and environment_of(python).name == "python_embeded":
         bases.append((folder.parent, "../"))
     if len(home_folder().parts) > 2:
         bases.append((home_folder(), "%USERPROFILE%/" if OS == "windows" else "~/"))
@@ -865,8 +865,13 @@ def examine(
     launcher: Path | None = None,
     variables: Mapping[str, str] | None = None,
     seconds: float = TORCH_SECONDS,
+    from_here: bool = False,
 ) -> Facts:
-    """Probe the machine and the app in `folder`. `fallback` is examined if the app has no Python."""
+    """Probe the machine and the app in `folder`.
+
+    `fallback` is examined if the app has no Python. With `from_here`, the Python's path suits a command
+    typed in the current folder, and not only one typed in the app's.
+    """
     folder = absolute(folder)
     if python and not identify_app(folder)[0] and identify_app(environment_of(python).parent)[0]:
         folder = environment_of(python).parent
@@ -880,12 +885,13 @@ def examine(
     used = absolute(python or fallback or sys.executable)
     interpreter, packages, torch = inspect_python(used, seconds, variables)
     tools = Tools(min(max(seconds, 5), TOOL_SECONDS))
+    shown = shown_path(used, None if from_here and folder != absolute(".") else folder)
     report = {
         "fixbook_doctor": FORMAT,
         "system": system(folder, tools),
         **hardware(code, torch, variables, tools),
         "app": {"name": app, "commit": app and git_commit(code), "launcher": launcher and launcher.name},
-        "python": {**interpreter, "interpreter": shown_path(used, folder), "guessed": python is None},
+        "python": {**interpreter, "interpreter": shown, "guessed": python is None},
         "torch": torch,
         "packages": packages,
         "env": {name: variables[name] for name in VARIABLES if name in variables},

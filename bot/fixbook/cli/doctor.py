@@ -25,7 +25,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise BadInput(str(error)) from error
     if sys.stderr.isatty():
         print("Checking this computer. That can take a minute.", file=sys.stderr)
-    report = doctor.examine(folder, python=python, fallback=active_python(), seconds=arguments.timeout)
+    report = doctor.examine(
+        folder, python=python, fallback=active_python(), seconds=arguments.timeout, from_here=True
+    )
     if arguments.json:
         print(doctor.as_json(report))
     else:
@@ -54,6 +56,7 @@ def _describe(report: doctor.Facts) -> None:
     print("\n".join(doctor.summary(report)), flush=True)
     if found := findings(environment_from(report)):
         print_findings(found)
+        print()
 
 
 def _hand_out(arguments: argparse.Namespace) -> int:

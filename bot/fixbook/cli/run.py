@@ -96,8 +96,14 @@ def _explain(command: list[str], ending: Ending, outcome: Exit, arguments: argpa
         launcher=target.launcher,
         variables=target.variables,
         seconds=arguments.timeout,
+        from_here=True,
     )
     machine["accelerate"] = accelerate_settings(command, machine.get("accelerate", {})) or None
     print("\n".join(doctor.summary(machine)), end="\n\n", file=sys.stderr, flush=True)
     report = f"{ending.log.rstrip()}\n{last_line}".rstrip() or sentence
-    print_answer(Fixbook(arguments.settings).ask(report, env=doctor.as_block(machine)), stderr=True)
+    answer = Fixbook(arguments.settings).ask(report, env=doctor.as_block(machine))
+    # The whole log is here already, and an ordinary Ctrl+C is nothing to ask for help with.
+    unneeded = ["log_request"]
+    if ending.silent_seconds is not None and ending.silent_seconds < HANG_SECONDS:
+        unneeded.append("help_request")
+    print_answer(answer.model_copy(update=dict.fromkeys(unneeded)), stderr=True)

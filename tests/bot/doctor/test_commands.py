@@ -46,6 +46,7 @@ def test_doctor_prints_findings_and_saves_the_report(app, tmp_path):
     done = run_fixbook("doctor", app, home=tmp_path / "unused")
     assert done.returncode == 0, done.stderr
     assert "cannot compute" in done.stdout and "sm_120" in done.stdout
+    assert f"{Path('app', 'venv')}" in done.stdout.partition("sm_120")[2]  # Its commands work from here.
     assert "Attach that file" in done.stdout
     assert Path(doctor.REPORT_NAME).read_text().startswith(doctor.START)
     assert not (tmp_path / "unused").exists()
@@ -146,6 +147,7 @@ def test_a_hang_that_ignores_ctrl_c_is_ended_by_a_second(app, home):
         explanation = process.communicate()[1]
     assert process.returncode == 130
     assert b"stopped with Ctrl+C" in explanation and b"RTX 5080" in explanation
+    assert b"send the" not in explanation and b"ask people" not in explanation
 
 
 @posix_only

@@ -26,7 +26,7 @@ CRASH_SIGNALS = {
     "SIGBUS": "shared memory may be full",
     "SIGFPE": "a native library crashed",
     "SIGILL": "the processor lacks an instruction that the program uses",
-    "SIGKILL": "it was ended from outside, often because RAM ran out",
+    "SIGKILL": "the system often does that when RAM runs out",
     "SIGSEGV": "a native library crashed",
 }
 

@@ -34,7 +34,7 @@ class _Copier(threading.Thread):
         super().__init__(daemon=True)
         self._target_fd, self._log = target, log
         self._source, self.inlet = _channel(target)
-        self.last_output = time.monotonic()
+        self.last_output = self._before_pause = self._after_pause = time.monotonic()
         self.writing = self.reader_left = False
 
     def run(self) -> None:
@@ -43,6 +43,8 @@ class _Copier(threading.Thread):
         with contextlib.suppress(OSError):  # A terminal ends with an error, not with an empty read.
             while data := os.read(self._source, 65536):
                 self.writing = True
+                if (now := time.monotonic()) - self.last_output > LINGER_SECONDS:
+                    self._before_pause, self._after_pause = self.last_output, now
                 self._write(data)
                 pending += data
                 whole = max(pending.rfind(b"\n"), pending.rfind(b"\r")) + 1
@@ -62,6 +64,11 @@ class _Copier(threading.Thread):
             except OSError:
                 self.reader_left = True
                 raise
+
+    def silence(self) -> float:
+        """Seconds without output, not counting a reply to Ctrl+C, which can arrive before the signal does."""
+        now = time.monotonic()
+        return now - (self._before_pause if now - self._after_pause < LINGER_SECONDS else self.last_output)
 
     def finish(self) -> None:
         self.join(LINGER_SECONDS)
@@ -96,7 +103,7 @@ class _Signals:
         if number == signal.SIGINT:
             self.interrupts.append(time.monotonic())
             if self.silent_seconds is None:
-                self.silent_seconds = time.monotonic() - max(copier.last_output for copier in self._copiers)
+                self.silent_seconds = min(copier.silence() for copier in self._copiers)
         else:
             self.stops.append(number)
 
