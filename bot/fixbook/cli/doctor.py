@@ -48,9 +48,8 @@ def active_python() -> Path | None:
 
 
 def _describe(report: doctor.Facts) -> None:
-    from fixbook_kb.environment.findings import findings
-
     from fixbook.cli.render import print_findings
+    from fixbook_kb.environment.findings import findings
     from fixbook_kb.environment.readers.doctor_facts import environment_from
 
     print("\n".join(doctor.summary(report)), flush=True)

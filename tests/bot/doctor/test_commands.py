@@ -46,7 +46,7 @@ def test_doctor_prints_findings_and_saves_the_report(app, tmp_path):
     done = run_fixbook("doctor", app, home=tmp_path / "unused")
     assert done.returncode == 0, done.stderr
     assert "cannot compute" in done.stdout and "sm_120" in done.stdout
-    assert f"{Path('app', 'venv')}" in done.stdout.partition("sm_120")[2]  # Its commands work from here.
+    assert "app/venv/" in done.stdout.splitlines()[1]  # A full path, since this is not the app's folder.
     assert "Attach that file" in done.stdout
     assert Path(doctor.REPORT_NAME).read_text().startswith(doctor.START)
     assert not (tmp_path / "unused").exists()
