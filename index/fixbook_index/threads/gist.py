@@ -15,6 +15,7 @@ _MAX_BODY = 8000
 # People say what is wrong first. What follows is mostly system listings, which are alike in every report.
 _PASSAGE = 2000
 _TITLE_WEIGHT = 3
+_FAR_DOWN = 50  # Lines.
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,11 @@ def gist_of_report(text: str, reading: Reading) -> Gist:
 
 
 def _is_log(first_line: str, reading: Reading) -> bool:
-    is_titled = plain_title(first_line) != first_line.strip()
-    return not is_titled and not reading.prose and bool(reading.lines)
+    """A terse title is hard to tell from a line of output, but then the error is not far below it."""
+    if reading.lines[0].role is Role.PROSE or plain_title(first_line) != first_line.strip():
+        return False
+    is_printed = re.match(r"Traceback|File \"|\[?\d[\d:/.-]{5}|[$(/]|(?:PS )?\w:\\", first_line)
+    return bool(is_printed) or reading.errors[0].line > _FAR_DOWN
 
 
 def _terms(text: str) -> list[str]:

@@ -32,7 +32,7 @@ def clustered(vectors: Array, codes: str = "SQ8") -> Any:
 
 def write_neighbours(folder: Path, vectors: Array) -> None:
     if len(vectors) > EXACT_UP_TO:
-        (folder / _FILE).write_bytes(faiss.serialize_index(clustered(vectors)))
+        (folder / _FILE).write_bytes(faiss.serialize_index(clustered(vectors)).data)
 
 
 class Neighbours:
@@ -46,7 +46,8 @@ class Neighbours:
             _, found = faiss.knn(query, self._vectors[:among_first], count, metric=faiss.METRIC_INNER_PRODUCT)
         else:
             allowed = faiss.IDSelectorRange(0, among_first)
-            options = faiss.SearchParametersIVF(nprobe=PROBES, sel=allowed)
+            options = faiss.SearchParametersIVF()
+            options.nprobe, options.sel = PROBES, allowed
             _, found = self._clusters.search(query, count, params=options)
         rows: Array = found[found >= 0]
         return rows

@@ -17,7 +17,7 @@ _CANDIDATES = 200  # From each route.
 _SHOWN = 3
 _SAME_FAULT = 0.1
 # Likeness from which a thread is worth showing unasked. Words alone give lower figures.
-_STRONG, _STRONG_BY_WORDS = 0.48, 0.3
+_STRONG, _STRONG_BY_WORDS = 0.48, 0.35
 # Faults come in waves, so a thread loses a little each time that its weeks of silence multiply.
 _STALENESS = 0.03
 _WEEK = 7 * 86400

@@ -1,159 +1,10 @@
-"""The English in which people report that something worked, failed, or is worth a try."""
+"""What one sentence says: that something worked, failed, was done, or is worth a try."""
 
 import re
 from enum import IntEnum
 from functools import lru_cache
 
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{pattern})(?!\w)", re.IGNORECASE)
-
-
-_FAULT = r"(?:issue|problem|error|bug|crash|hang|fault|segfault|failure|warning|freeze)(?:e?s)?"
-_RUNS = (
-    r"(?:works?|worked|working|runs?|running|ran|builds?|built|compil\w+|install\w+|load\w+|pass\w+|starts?)"
-)
-_WELL = r"(?:fine|well|great|perfectly|properly|correctly|smoothly|normally|successfully|as expected|ok)"
-_CURED = r"(?:fixed|solved|resolved|cured)"
-_VERB = (
-    r"(?:(?:re-?|un)?install|upgrad|updat|downgrad|roll|revert|switch|chang|sett?|unsett?|add|remov|delet"
-    r"|disabl"
-    r"|enabl|replac|renam|edit|patch|reboot|restart|re-?build|re-?compil|purg|export|mov|copy|copi|turn|pass"
-    r"|(?:un)?plugg?|(?:un)?comment|symlink|link|pinn?|increas|reduc|lower|choos|select|appl[iy]|us|clear"
-    r"|specif[iy])"
-)
-
-_CLEAR_SUCCESS = _words(
-    rf"{_CURED} (?:it|this|that|by|with|after|in|for me|now|on my|(?:the|my|our|all|both|these)\b)"
-    rf"|(?:is|was|been|got|now|seems?|looks?|are|to be|it's|{_FAULT}|i|i've|i have|indeed)"
-    rf" (?:\w+ly |now )?{_CURED}"
-    rf"|^\W*{_CURED}|{_CURED}\W*$"
-    rf"|(?:fixes|solves|resolves) (?:it|this|the|my|our)"
-    r"|(?:able|managed) to (?:\w+ly )?(?:fix|solve|resolve|mitigate|avoid|work ?around"
-    r"|get (?:\S+ ){1,5}(?:work|run)\w*)"
-    r"|(?:that|this|it|which|what|suggestion|fix|workaround|solution|patch|steps?)"
-    r" (?:\w+ly |also |all )?(?:worked|helped)"
-    r"|^\W*(?:it )?work(?:s|ed)\W*$|did the (?:trick|job)"
-    r"|(?:does|did) (?:indeed )?(?:work|fix|solve|resolve)"
-    rf"|work(?:s|ed|ing) (?:\w+ )?(?:now|again|for me|like a charm)|{_RUNS} {_WELL} (?:now|again)"
-    rf"|(?:now|finally),? (?:\S+ ){{0,3}}(?:works?|worked|working|runs|allows|able to|{_RUNS} {_WELL})"
-    rf"|(?:got|get) (?:\S+ ){{1,3}}(?:working|to work)(?= by| with| after| now|\W*$)"
-    rf"|{_FAULT} (?:\w+ ){{0,4}}(?:gone|went away|goes away|disappear\w+|vanished)"
-    r"|(?:the|my) (?:solution|fix) (?:was|for me)|figured (?:it|this) out"
-    r"|found (?:a|the) (?:solution|fix|way a?round)"
-    r"|(?:confirm|verified) (?:\S+ ){0,6}(?:works?|working|fix\w*|allows|resolves)"
-    r"|^confirmed(?!.*\b(?:also|too|same|still)\b)"
-)
-# These hold a negation, and are good news.
-_NO_MORE = _words(
-    rf"no longer (?:\w+ ){{0,3}}(?:{_FAULT}|happen\w*|occur\w*|fail\w*|crash\w*|reproduc\w+|appears?)"
-    rf"|no more (?:\w+ ){{0,2}}{_FAULT}"
-    r"|(?:not|don't|doesn't|didn't|haven't|cannot|can't)"
-    r" (?:see|seen|get|have|happens?|occur|crash|reproduce|appear)"
-    rf" (?:\w+ ){{0,4}}any ?(?:more|longer)"
-)
-_SOME_SUCCESS = _words(
-    rf"{_RUNS} (?:\w+ ){{0,2}}(?:{_WELL}|without (?:any |an )?(?:\w+ )?{_FAULT})|successfully|succeed(?:s|ed)"
-    r"|(?:it|this|that|everything|all) (?:\w+ly |just |is |seems to (?:be )?)?(?:works?|working|worked)"
-    r"|(?:i|we) (?:was|am|were|are) (?:\w+ly |then )?able to(?! repro)|i managed to(?! repro)|i can now"
-    r"|now i can"
-    r"|looks? good|all good|(?:everything|it|all) is (?:fine|ok|good)|that was (?:it|the \w+)"
-    r"|you were right"
-)
-_NEGATION = _words(
-    r"not|never|no|nothing|none|neither|nor|cannot|unable|\w+n'?t(?<=n't)|doesnt|didnt|dont|cant"
-)
-_UNREAL = _words(
-    r"if|whether|should|could|might|may|will|\w+'ll|hope\w*|once|until|unless|when will|please|maybe"
-    r"|supposed\w*|would(?! like)|expect\w*|wish|need|needs|wants?|how|try to|trying to|going to|waiting"
-    r"|let me know|glad|assum\w+"
-)
-_BESIDE_THE_POINT = _words(
-    r"used to|previously|before(?=\W*$| the | i | upgrad| updat)|earlier|in the past|only works?"
-    r"|works? only|itself|on its own|somehow|magically"
-    r"|internally|partially|partly|temporarily|sometimes|for a while|whereas"
-    r"|other (?:machine|system|computer|pc)"
-)
-_FAILURE = _words(
-    rf"(?:\w+n't|not|doesnt|didnt|never) (?:\w+ ){{0,2}}(?:work|help|fix|solv|resolv|chang|make a)\w*"
-    rf"|still (?:\w+ ){{0,3}}(?:{_FAULT}|fail\w*|get\w*|see\w*|happen\w*|occur\w*|persist\w*|present|broken"
-    r"|there"
-    rf"|not|no|same|can't|cannot|doesn't|exists?|crash\w*|hav\w+|unable)"
-    rf"|same (?:\w+ ){{0,3}}(?:{_FAULT}|results?|thing|behaviou?r|message)|{_FAULT} (?:persists?|remains?)"
-    r"|no (?:luck|change|difference|effect|avail|success|dice)|without success|nothing changed"
-    r"|(?:all|both|also|it) fail\w*"
-)
-_TAKEN_BACK = _words(
-    rf"spoke too soon|(?:is|it's|came|comes|are) back|{_FAULT} (?:\w+ ){{0,2}}(?:again|returned|reappeared)"
-    r"|(?:happen|crash|fail|occurr?)\w* again|take (?:that|it) back|false alarm|never ?mind.{1,20}still"
-    r"|(?:not|n't) (?:actually |really |fully )?(?:fixed|solved|resolved)|re-?opening"
-)
-_DONE = re.compile(
-    rf"\b(?:{_VERB}(?:ed|ing)|reset|rebuilt|went back|going back|chose|put|(?:i|and|just) set"
-    rf"|(?:had|have|need(?:ed)?|was|is) to {_VERB}[ey]?"
-    r"|(?:after|an?) (?:\w+ )?(?:reboot|reinstall|upgrade|update))\b"
-    r"|\b(?:in|with|on|since|as of) (?:the )?(?:[\w-]+ ){0,2}v?\d+\.\d+|\b(?:with|in) the (?:latest|new)"
-    r"|\bby \w+ing\b|\w=\w|\s--\w",
-    re.IGNORECASE,
-)
-_TRIED = _words(r"tried|(?:i|i'd|i'll) (?:\w+ )?try|attempted|tested")
-_ADVICE = re.compile(
-    rf"(?:^\W*(?:\d[.)] )?|[,:] |\b(?:please|first|then|just|and|also|to) )(?:try|{_VERB}[ey]?|follow"
-    r"|make sure)\b(?! the (?:issue|ticket))"
-    r"(?<!\bus)(?<!\blink)(?<!\bcomment)(?<!^edit)(?<!^update)(?!:)"
-    r"|\b(?:you|u) (?:can|could|should|need|must|have to|may|might|will need|'ll need"
-    r"|just)\b(?! (?:also )?(?:find|see|read|refer)\b)"
-    r"|\b(?:can|could|would) you"
-    r" (?:\w+ ){0,2}(?:try|test|give|use|set|install|upgrade|update|add|remove|disable|run (?:\S+ ){1,4}with)"
-    r"|\b(?:have|did) you tr|\bgive (?:\S+ ){1,5}a (?:try|shot|go)|\bwork-? ?around\b"
-    r"|\b(?:suggest|recommend)\b"
-    r"|\b(?:fixed|resolved|addressed|available|included|merged) (?:in|by|with|as of)\b"
-    r"|\bthe (?:fix|solution) is\b"
-    r"|\b(?:has|have) been (?:fixed|updated|merged|released|added)"
-    r"|\b(?:will|should) (?:fix|solve|resolve|work)\b",
-    re.IGNORECASE,
-)
-HOUSEKEEPING = _words(
-    r"clos(?:e|ing)|re-?open|ticket|feel free|let (?:me|us) know|(?:provide|share|attach|post|send) \w+"
-    r"|keep you|were you able|(?:have|had|get) a chance|do (?:you|we|i) (?:still )?need|new issue"
-    r"|thanks? (?:you )?for|(?:i|we)(?:'ll| will| am| are|'m|'re)"
-)
-
-HAS_THE_PROBLEM = _words(
-    rf"(?:same|similar) (?:\w+ )?(?:{_FAULT}|here|thing|situation)|me too|for me|in my case|my {_FAULT}"
-    r"|(?:i|i'm|i've|i am|we)(?: \w+){0,2}"
-    r" (?:ha[dv]\w*|get\w*|got|hit\w*|ran into|fac\w+|encounter\w*|experienc\w+|see\w*)"
-    rf" (?:\w+ ){{0,3}}(?:{_FAULT}|this)|(?:i|i've|i have) (?:\w+ly )?(?:{_CURED}|managed to|got it)"
-    r"|i was able to (?:fix|solve|resolve|get)"
-)
-SAME_PROBLEM = _words(rf"same (?:\w+ )?(?:{_FAULT}|here)")
-OTHER_PROBLEM = _words(rf"(?:different|another|new|unrelated|separate|other) {_FAULT}")
-SPEAKS_AS_STAFF = _words(
-    r"internal(?:ly)? (?:ticket|team)|(?:able|unable) to repro\w*|(?:closing|close) (?:this|the|it)"
-    r"|our (?:end|side|team)"
-    r"|thanks? (?:you )?for (?:report|reach|bring|the report)\w*"
-    r"|(?:can|could) you (?:please )?(?:provide|share|give)"
-    r"|fine on my end|let (?:me|us) know if"
-)
-GRATEFUL = _words(r"thanks?|thx|thks|appreciated?|clos(?:e|ed|ing)|(?:for|helps?) (?:anyone|others)")
-STILL_STUCK = _words(
-    r"any (?:other )?(?:ideas?|help|suggestions?|advice)|not sure what|what (?:else|should i)|please help"
-)
-POINTS_AT_STEP = re.compile(r":$|\b(?:by|with|after|was) \S+ \S|`|https?://", re.IGNORECASE)
-CONTRAST = _words(r"but|however|unfortunately|though|although|except|yet")
-CREDITS_ADVICE = _words(
-    r"(?:you|he|she|they|@[\w-]+)"
-    r" (?:\w+ )?(?:suggest|mention|said|recommend|provid|link|describ|were right)\w*"
-    r"|(?:your|this|that|these|those|the above|the suggested)"
-    r" (?:suggestion|advice|fix|workaround|solution|command|step|flag|patch|method|instruction)s?"
-    r"|the (?:workaround|suggestion)"
-    r"|as (?:suggested|described|advised)|(?:that|this) (?:worked|fixed|solved|resolved|did|works)"
-)
-GIVES_CAUSE = _words(
-    r"because|caused by|due to|root cause|(?:problem|issue|cause|reason) (?:is|was)|incompatib\w+"
-)
-AFTERTHOUGHT = re.compile(r"\W*(?:edit|update|solved|solution)\b\W", re.IGNORECASE)
-_CLAUSE = re.compile(r"[;(]|,? \b(?:but|however|although|though|so|because)\b|, and\b| [-—] ", re.IGNORECASE)
+from fixbook_kb.threads import phrases
 
 
 class Success(IntEnum):
@@ -166,43 +17,43 @@ class Success(IntEnum):
 def success(sentence: str) -> Success:
     if sentence.rstrip(" )").endswith("?"):
         return Success.NONE
-    return max(map(_success_of_clause, _CLAUSE.split(sentence)))
+    return max(map(_success_of_clause, phrases.CLAUSE.split(sentence)))
 
 
 def _success_of_clause(clause: str) -> Success:
     clause = clause.strip()
-    no_more = _NO_MORE.search(clause)
-    clear = no_more or _CLEAR_SUCCESS.search(clause)
-    found = clear or _SOME_SUCCESS.search(clause)
-    if not found or _BESIDE_THE_POINT.search(clause):
+    no_more = phrases.NO_MORE.search(clause)
+    clear = no_more or phrases.CLEAR_SUCCESS.search(clause)
+    found = clear or phrases.SOME_SUCCESS.search(clause)
+    if not found or phrases.BESIDE_THE_POINT.search(clause):
         return Success.NONE
     lead_in = clause[: found.end()].rpartition(", ")[2]
-    if _UNREAL.search(clause[: found.end()]) or (not no_more and _NEGATION.search(lead_in)):
+    if phrases.UNREAL.search(clause[: found.end()]) or (not no_more and phrases.NEGATION.search(lead_in)):
         return Success.NONE
     return Success.CLEAR if clear else Success.SOME
 
 
 @lru_cache(maxsize=4096)
 def failure(sentence: str) -> bool:
-    found = _FAILURE.search(sentence) or _TAKEN_BACK.search(sentence)
-    if not found or sentence.endswith("?") or _NO_MORE.search(sentence):
+    found = phrases.FAILURE.search(sentence) or phrases.TAKEN_BACK.search(sentence)
+    if not found or sentence.endswith("?") or phrases.NO_MORE.search(sentence):
         return False
-    return not _UNREAL.search(_CLAUSE.split(sentence[: found.start()])[-1])
+    return not phrases.UNREAL.search(phrases.CLAUSE.split(sentence[: found.start()])[-1])
 
 
 def takes_back(sentence: str) -> bool:
     return failure(sentence) and bool(
-        _TAKEN_BACK.search(sentence) or re.search(r"\b(?:still|same)\b", sentence, re.I)
+        phrases.TAKEN_BACK.search(sentence) or re.search(r"\b(?:still|same)\b", sentence, re.I)
     )
 
 
 def tells_step(sentence: str) -> bool:
     """The writer says what they did."""
-    return not sentence.endswith("?") and bool(_DONE.search(sentence))
+    return not sentence.endswith("?") and bool(phrases.DONE.search(sentence))
 
 
 def tells_trial(sentence: str) -> bool:
-    return not sentence.endswith("?") and bool(_TRIED.search(sentence))
+    return not sentence.endswith("?") and bool(phrases.TRIED.search(sentence))
 
 
 @lru_cache(maxsize=4096)
@@ -211,5 +62,5 @@ def advises(sentence: str) -> bool:
         r"\b(?:try|tried|(?:can|could) you)\b", sentence, re.IGNORECASE
     ):
         return False
-    found = _ADVICE.search(sentence)
-    return bool(found and not HOUSEKEEPING.search(sentence[: found.end() + 16]))
+    found = phrases.ADVICE.search(sentence)
+    return bool(found and not phrases.HOUSEKEEPING.search(sentence[: found.end() + 16]))

@@ -5,7 +5,7 @@ import zlib
 from dataclasses import dataclass
 
 from fixbook_kb.cases.model import Outcome
-from fixbook_kb.threads import cues
+from fixbook_kb.threads import phrases
 from fixbook_kb.threads.faults import Fault, find_faults, read_text, root_error
 from fixbook_kb.threads.forms import plain_title
 from fixbook_kb.threads.model import OPENING_POST, Thread
@@ -92,7 +92,7 @@ def _fix(thread: Thread, attempt: Attempt) -> DraftFix:
 
 def _cause(attempts: list[Attempt]) -> str | None:
     confirmed = [attempt.turn for attempt in attempts if attempt.outcome == "confirmed"]
-    causes = (said for turn in confirmed for said in turn.sentences if cues.GIVES_CAUSE.search(said))
+    causes = (said for turn in confirmed for said in turn.sentences if phrases.GIVES_CAUSE.search(said))
     return next((without_links(said) for said in causes if not said.endswith("?")), None)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from fixbook_kb.logs.model import Part, Reading, Report, Role
 from fixbook_kb.logs.read import read
-from fixbook_kb.threads import cues
+from fixbook_kb.threads import cues, phrases
 from fixbook_kb.threads.model import OPENING_POST, Thread
 from fixbook_kb.threads.speech import Turn
 
@@ -31,11 +31,11 @@ def find_faults(thread: Thread, turns: list[Turn]) -> list[Fault]:
         topic = next((fault for fault in faults if turn.person in fault.people), topic)
         if turn.person in settled:
             continue
-        complains = cues.HAS_THE_PROBLEM.search(turn.text)
-        if turn.staff or (cues.SPEAKS_AS_STAFF.search(turn.text) and not cues.SAME_PROBLEM.search(turn.text)):
+        complains = phrases.HAS_THE_PROBLEM.search(turn.text)
+        if _is_helper(turn, reporter):
             settled.add(turn.person)
         elif complains or not any(map(cues.advises, turn.sentences)):
-            meant = topic if complains and not cues.OTHER_PROBLEM.search(turn.text) else None
+            meant = topic if complains and not phrases.OTHER_PROBLEM.search(turn.text) else None
             if fault := _own_fault(thread, turn, faults) or meant:
                 fault.people[turn.person], topic = turn.index, fault
                 settled.add(turn.person)
@@ -55,6 +55,12 @@ def root_error(reading: Reading) -> str | None:
     return reading.root.text if reading.root and reading.root.role is not Role.WARNING else None
 
 
+def _is_helper(turn: Turn, reporter: str) -> bool:
+    greets_reporter = re.match(rf"(?:hi|hey|hello),? @{re.escape(reporter)}\b", turn.text, re.IGNORECASE)
+    sounds_so = phrases.SPEAKS_AS_STAFF.search(turn.text) or greets_reporter
+    return turn.staff or bool(sounds_so and not phrases.SHARES_THE_PROBLEM.search(turn.text))
+
+
 def _reporters_fault(thread: Thread, turns: list[Turn]) -> Fault:
     opening = read_text(thread.body)
     if error := root_error(opening):
@@ -70,7 +76,7 @@ def _reporters_fault(thread: Thread, turns: list[Turn]) -> Fault:
 
 
 def _own_fault(thread: Thread, turn: Turn, faults: list[Fault]) -> Fault | None:
-    reading = None if cues.SAME_PROBLEM.search(turn.text) else _read_post(thread, turn)
+    reading = None if phrases.SAME_PROBLEM.search(turn.text) else _read_post(thread, turn)
     error = root_error(reading) if reading else None
     if not reading or not error:
         return None

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from fixbook_kb.cases.model import Outcome
-from fixbook_kb.threads import cues
+from fixbook_kb.threads import cues, phrases
 from fixbook_kb.threads.cues import Success
 from fixbook_kb.threads.faults import Fault
 from fixbook_kb.threads.model import OPENING_POST, Thread
@@ -28,7 +28,7 @@ def find_attempts(thread: Thread, turns: list[Turn], fault: Fault, faults: list[
     attempts = {turn.index: Attempt(turn, said, "suggested") for turn, said in _advice(turns, fault, faults)}
     advice = set(attempts)
     for at, turn in enumerate(turns):
-        if turn.index < fault.people.get(turn.person, len(thread.comments)):
+        if turn.index < fault.people.get(turn.person, len(thread.comments)) or _announces(turn, turns[0]):
             continue
         recent = [attempts[t.index] for t in turns[max(at - _LOOK_BACK, 0) : at] if t.index in advice]
         recent += [attempts[index] for index in turn.quoted & advice]
@@ -43,6 +43,13 @@ def find_attempts(thread: Thread, turns: list[Turn], fault: Fault, faults: list[
         if turn.accepted and fault is faults[0]:
             attempts[turn.index] = Attempt(turn, _advice_in(turn) or turn.sentences[:3], "confirmed", 100)
     return sorted(attempts.values(), key=lambda each: (_RANK[each.outcome], -each.weight, -each.turn.index))
+
+
+def _announces(turn: Turn, opening: Turn) -> bool:
+    """Maintainers open threads too, to list a known fault and later the release that fixes it."""
+    return bool(phrases.ANNOUNCES.search(turn.text)) and not phrases.FIRST_PERSON.search(
+        f"{turn.text} {opening.text}"
+    )
 
 
 def _advice(turns: list[Turn], fault: Fault, faults: list[Fault]) -> list[tuple[Turn, tuple[str, ...]]]:
@@ -65,8 +72,8 @@ def _advice_in(turn: Turn) -> tuple[str, ...]:
         for sentence in turn.sentences
         if cues.advises(sentence) or (cues.success(sentence) and cues.tells_step(sentence))
     )
-    leads = tuple(lead for lead in _leads(turn) if not cues.HOUSEKEEPING.search(lead))
-    return said or (() if cues.HAS_THE_PROBLEM.search(turn.text) else leads)
+    leads = tuple(lead for lead in _leads(turn) if not phrases.HOUSEKEEPING.search(lead))
+    return said or (() if phrases.HAS_THE_PROBLEM.search(turn.text) else leads)
 
 
 def _leads(turn: Turn) -> tuple[str, ...]:
@@ -99,7 +106,7 @@ def _own_findings(turn: Turn) -> tuple[str, ...]:
     """An opening post lists what works in order to describe the fault. Only what was added later is news."""
     if turn.index != OPENING_POST:
         return turn.sentences
-    added = next((at for at, said in enumerate(turn.sentences) if cues.AFTERTHOUGHT.match(said)), None)
+    added = next((at for at, said in enumerate(turn.sentences) if phrases.AFTERTHOUGHT.match(said)), None)
     return () if added is None else turn.sentences[added:]
 
 
@@ -109,15 +116,15 @@ def _conviction(
     """Two points make a confirmation: clear words, or vague ones from somebody who leaves content."""
     best = max(good, key=lambda at: (cues.success(sentences[at]), at))
     weight = 2.0 if cues.success(sentences[best]) is Success.CLEAR else 1.0
-    weight += 0.5 * bool(cues.GRATEFUL.search(turn.text))
+    weight += 0.5 * bool(phrases.GRATEFUL.search(turn.text))
     weight += 0.5 * (not later)
     weight += 0.25 * (len(good) > 1)
-    weight += 0.25 * cues.tells_step(sentences[best])
-    weight += 0.5 * bool(cues.CREDITS_ADVICE.search(turn.text))
+    weight += 0.5 * any(map(cues.tells_step, sentences[max(best - 1, 0) : best + 1]))
+    weight += 0.5 * bool(phrases.CREDITS_ADVICE.search(turn.text))
     weight -= 1.0 * any(at >= best for at in bad)
-    weight -= 1.0 * bool(cues.STILL_STUCK.search(" ".join(sentences[best:])))
+    weight -= 1.0 * bool(phrases.STILL_STUCK.search(" ".join(sentences[best:])))
     # A "but" in the sentence itself, or at the start of the next.
-    weight -= 0.5 * bool(cues.CONTRAST.search(" ".join(sentences[best:])[: len(sentences[best]) + 20]))
+    weight -= 0.5 * bool(phrases.CONTRAST.search(" ".join(sentences[best:])[: len(sentences[best]) + 20]))
     return weight - 0.5 * (turn.index == OPENING_POST)
 
 
@@ -134,7 +141,7 @@ def _step_that_worked(
     marked = {
         *steps,
         *_leads(turn),
-        *(sentences[at] for at in good if cues.POINTS_AT_STEP.search(sentences[at])),
+        *(sentences[at] for at in good if phrases.POINTS_AT_STEP.search(sentences[at])),
     }
     told = [said for said in near if said in marked or cues.advises(said)]
     return (turn, tuple(complete or told)) if told else None
@@ -142,7 +149,7 @@ def _step_that_worked(
 
 def _follows(turn: Turn, offer: Attempt, steps: list[str]) -> bool:
     """Whether a success is owed to this advice, and not to something of the writer's own."""
-    if cues.CREDITS_ADVICE.search(turn.text) and not turn.commands:
+    if phrases.CREDITS_ADVICE.search(turn.text) and not turn.commands:
         return offer.outcome != "failed" or not steps
     if offer.outcome == "failed" or turn.commands:
         return False
@@ -188,7 +195,7 @@ def _is_taken_back(thread: Thread, later: list[Turn], fault: Fault) -> bool:
     for turn in later:
         if any(cues.success(said) is Success.CLEAR for said in turn.sentences):
             return False
-        if any(map(cues.takes_back, turn.sentences)) and not cues.OTHER_PROBLEM.search(turn.text):
+        if any(map(cues.takes_back, turn.sentences)) and not phrases.OTHER_PROBLEM.search(turn.text):
             return True
         lines = thread.post(turn.index).body.split("\n")
         if fault.error and any(fault.error[:80] in line and not line.startswith(">") for line in lines):

@@ -43,7 +43,7 @@ def _visible(text: str) -> str:
 
 @cache
 def _link() -> re.Pattern[str]:
-    rest = r"""[^\s<>"'`)\]]*"""
+    rest = r"""(?:\[\.\]|\(\.\)|[^\s<>"'`)\]])*"""
     host = r"(?<![\w./\\-])(?:[a-z0-9-]{1,63}(?:\.|\[\.\]|\(\.\))){1,6}"
     return re.compile(
         rf"(?:h[tx]{{2}}ps?|ftps?)://{rest}|magnet:\?{rest}|\bwww\.{rest}"

@@ -39,7 +39,8 @@ def propose_signature(error: str) -> Proposal:
     pieces = [piece for piece in pieces if re.search(r"[^\W\d]", piece)] or [core]
     start = core[: max(core.find(pieces[0]), 0) + len(pieces[0])].split()
     return Proposal(
-        pattern=".*".join(map(_escape, pieces)),
+        pattern=".*".join(map(_escape, pieces))
+        + (r"\b" if re.search(r"\w['\"`]?$", pieces[-1], re.A) else ""),
         words=tuple(re.findall(r"[^\W\d]\w*", " ".join(pieces).casefold())),
         near_miss=" ".join([*start[: len(start) // 2], "something else went wrong"]),
     )
