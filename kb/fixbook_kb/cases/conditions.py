@@ -130,7 +130,7 @@ def _holds_for_version(clause: Clause, value: str) -> bool | None:
 
 
 def _order(fact: str, have: tuple[int, ...], wanted: tuple[int, ...]) -> int | None:
-    """-1, 0 or 1, to as many places as the condition writes. Python 3.10 is not known to be 3.10.9 or later."""
+    """-1, 0 or 1, to as many places as the condition writes. A bare 3.10 may be either side of 3.10.9."""
     if not have or (fact == "driver" and (have[0] < 100) != (wanted[0] < 100)):
         return None  # NVIDIA and AMD number their drivers differently.
     places = min(len(have), len(wanted))

@@ -9,6 +9,8 @@ from fixbook_kb.environment.model import Gpu, Vendor
 from fixbook_kb.environment.tables import table
 
 _MODEL = r"[A-Z]{0,3}[0-9]{1,4}[A-Z]{0,4}[0-9]?"
+# A number, a size or another card's maker. Only the H100 and its like have a size in their name.
+_AFTER_A_NAME = r"[\d-]+|(?!80GB)\d+[MG]I?B|NVIDIA|AMD|INTEL|APPLE"
 
 
 class Chip(NamedTuple):
@@ -94,15 +96,14 @@ def capability(arch: str | None) -> int | None:
     return int(found[1]) if found else None
 
 
+@lru_cache(maxsize=512)
 def card_name(text: str) -> str | None:
     """The card's name that the text starts with."""
     known, name, has_model = table("cards")["words"].split(), [], False
     for word in text.split()[:10]:
         bare = re.sub(r"\((?:R|TM)\)|(?<=.)\.\.\.$", "", word.upper())
         is_model = bool(re.fullmatch(rf"{_MODEL}(?:-[A-Z0-9]{{1,5}}){{0,3}}", bare))
-        if not (bare in known or is_model) or (
-            has_model and re.fullmatch(r"[\d-]+(?:[MG]I?B)?", bare) and "80GB" not in bare
-        ):
+        if not (bare in known or is_model) or (has_model and re.fullmatch(_AFTER_A_NAME, bare)):
             break
         name.append(word)
         has_model |= is_model
@@ -112,6 +113,7 @@ def card_name(text: str) -> str | None:
     return whole if identify(whole).vendor and (has_model or len(name) > 1) else None
 
 
+@lru_cache(maxsize=512)
 def completed(card: Gpu) -> Gpu:
     """The card with what its name and architecture imply."""
     chip = identify(card.name) if card.name else Chip()
@@ -138,6 +140,7 @@ def _unfitness(card: Gpu) -> int:
     return 2 if card.integrated else int(may_be_integrated)
 
 
+@lru_cache(maxsize=512)
 def could_be_same(one: Gpu, other: Gpu) -> bool:
     pairs = ((one.vendor, other.vendor), (one.index, other.index), (one.integrated, other.integrated))
     if any(first is not None and second is not None and first != second for first, second in pairs):
@@ -155,7 +158,11 @@ def _runs_as(arch: str) -> str:
 
 
 def filled_in(card: Gpu, other: Gpu) -> Gpu:
-    gaps = {field: value for field, value in other if getattr(card, field) is None and value is not None}
+    gaps = {
+        field: value
+        for field, value in vars(other).items()
+        if getattr(card, field) is None and value is not None
+    }
     if other.name and card.name and card.name.endswith("..."):
         gaps["name"] = other.name
     return card.model_copy(update=gaps) if gaps else card

@@ -10,8 +10,8 @@ from fixbook_kb.environment.model import Environment, Origin
 FACTS = ("os", "gpu.vendor", "backend")
 Setup = tuple[str, str, str]
 
-# The backends that each system and maker usually have, and those that are rare but possible. An AMD or Intel machine
-# is on `cuda` when it has the wrong torch, or when ZLUDA did not load.
+# The backends that each system and maker usually have, and those that are rare but possible.
+# An AMD or Intel machine is on `cuda` when it has the wrong torch, or when ZLUDA did not load.
 _BACKENDS = {
     ("windows", "nvidia"): ("cuda cpu", "directml"),
     ("windows", "amd"): ("zluda rocm directml cpu", "cuda"),
@@ -83,7 +83,7 @@ def clues(environment: Environment) -> tuple[Clue, ...]:
 
 
 def card_origin(environment: Environment, part: str) -> Origin:
-    """Built-in graphics, where the list may be incomplete, count no more than prose: there may be a real card."""
+    """Built-in graphics in a log count no more than prose: there may be a real card beside them."""
     card = main_card(environment.gpus)
     origin = origin_of(environment, f"gpus.{part}")
     return (

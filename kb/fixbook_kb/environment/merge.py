@@ -56,7 +56,7 @@ def _claims(environment: Environment, best_torch: str | None) -> Iterator[Claim]
     torch = environment.packages.get("torch")
     # The build of a torch that has since been replaced says nothing about the new one.
     replaced = torch is not None and best_torch not in (torch, torch.partition("+")[0])
-    for field, value in environment.__dict__.items():
+    for field, value in vars(environment).items():
         if value is None or value == [] or field in _SEPARATE or (replaced and field in _OF_THE_TORCH):
             continue
         if not (field == "backend" and environment.backend_assumed):

@@ -107,7 +107,7 @@ def _card_parts(fact: str, kind: FactType, text: str) -> dict[str, object]:
 def _named_card(text: str) -> dict[str, object]:
     if (name := card_name(text[:200])) == text and identify(text).model:
         return {"name": name}
-    if cards := cards_in(f"apple: my {text[:200].lower()}")[0]:
+    if cards := cards_in(f"my {text[:200].lower()}"):
         return {part: value for part, value in cards[0] if value is not None} | (
             {"name": name} if name else {}
         )

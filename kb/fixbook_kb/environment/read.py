@@ -25,7 +25,7 @@ from fixbook_kb.environment.readers import (
     webui,
     xformers_info,
 )
-from fixbook_kb.environment.readers.prose import read_prose
+from fixbook_kb.environment.readers.prose import read_prose, spec_lines
 from fixbook_kb.environment.readers.reader import Page
 
 # Tools that list every card come first, so that the cards keep their order.
@@ -70,5 +70,6 @@ def read_environment(texts: Iterable[str], *, prose: str = "") -> Environment:
     page = Page("\n\n".join(excerpts), plain(prose[:_MAX_PROSE]), printed=Notes(), said=Notes())
     for reader in _READERS:
         reader.read(page)
-    read_prose(page.prose, page.said)
+    specs = spec_lines(page.text, with_cards=not any(card.name for card in page.printed.cards))
+    read_prose(f"{page.prose}\n{specs}", page.said)
     return merge(*reversed(measured), page.printed.environment("log"), page.said.environment("prose"))

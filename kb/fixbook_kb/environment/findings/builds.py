@@ -7,6 +7,7 @@ from fixbook_kb.environment.compatibility import cuda_targets, driver_is_too_old
 from fixbook_kb.environment.findings.evidence import (
     installed,
     is_firm,
+    name_of,
     reinstall_torch,
     uses_directml,
     uses_zluda,
@@ -30,10 +31,6 @@ def _card_with(environment: Environment, build: TorchBuild) -> Gpu | None:
     return main_card(environment.gpus)
 
 
-def _name(card: Gpu) -> str:
-    return card.name or "graphics card"
-
-
 def cpu_build_beside_a_gpu(environment: Environment) -> Iterator[Finding]:
     card = _card_with(environment, "cpu")
     if not card or card.integrated or card.vendor not in _CASE_OF_A_CPU_BUILD:
@@ -44,7 +41,7 @@ def cpu_build_beside_a_gpu(environment: Environment) -> Iterator[Finding]:
         return
     yield Finding(
         case=_CASE_OF_A_CPU_BUILD[card.vendor],
-        text=f"Your PyTorch is a CPU-only build, so it cannot use your {_name(card)}.",
+        text=f"Your PyTorch is a CPU-only build, so it cannot use your {name_of(card)}.",
         commands=reinstall_torch(environment),
     )
 
@@ -58,7 +55,7 @@ def cuda_build_on_amd(environment: Environment) -> Iterator[Finding]:
     if without_zluda and all(other.vendor != "nvidia" for other in environment.gpus):
         yield Finding(
             case="cuda-torch-on-amd",
-            text=f"Your PyTorch is built for NVIDIA cards, so it cannot use your {_name(card)}.",
+            text=f"Your PyTorch is built for NVIDIA cards, so it cannot use your {name_of(card)}.",
             commands=reinstall_torch(environment),
         )
 
@@ -78,10 +75,10 @@ def cuda_build_lacks_the_card(environment: Environment) -> Iterator[Finding]:
         targets = cuda_targets(installed(environment, "torch"), environment.torch_cuda, environment.os)
     if not targets or runs_on(targets, number):
         return
-    too_new = number > max(targets)
+    age = "new" if number > max(targets) else "old"
     yield Finding(
-        case="gpu-too-new-for-torch" if too_new else "gpu-too-old-for-torch",
-        text=f"Your {_name(card)} (sm_{number}) is too {'new' if too_new else 'old'} for this build of PyTorch, "
+        case=f"gpu-too-{age}-for-torch",
+        text=f"Your {name_of(card)} (sm_{number}) is too {age} for this build of PyTorch, "
         f"which runs on sm_{min(targets)} to sm_{max(targets)}.",
         commands=reinstall_torch(environment),
     )
@@ -100,7 +97,7 @@ def rocm_build_lacks_the_card(environment: Environment) -> Iterator[Finding]:
     override = gfx_override(card.arch)
     yield Finding(
         case="rocm-unsupported-gfx",
-        text=f"This build of PyTorch has no code for your {_name(card)} ({card.arch})."
+        text=f"This build of PyTorch has no code for your {name_of(card)} ({card.arch})."
         + (" The app's launcher must present it as a close relative." if override else ""),
         commands=[f"export HSA_OVERRIDE_GFX_VERSION={override}"] if override else [],
     )
@@ -130,11 +127,12 @@ def driver_too_old(environment: Environment) -> Iterator[Finding]:
         environment, cuda
     ):
         return
+    driver = f"NVIDIA driver {environment.driver or ''}".strip()
     last = table("builds")["last_driver"]
     is_old_card = card and (capability(card.arch) or last["below"]) < last["below"]
     yield Finding(
         case="nvidia-driver-too-old",
-        text=f"Your NVIDIA driver{f' ({environment.driver})' if environment.driver else ''} is too old for this "
-        f"PyTorch, which is built for CUDA {cuda}. Install driver {oldest_driver(cuda, environment.os)} or newer"
+        text=f"Your {driver} is too old for this PyTorch, which is built for CUDA {cuda}. "
+        f"Install driver {oldest_driver(cuda, environment.os)} or newer"
         + (f", up to {last['branch']}: later ones drop your card." if is_old_card else "."),
     )

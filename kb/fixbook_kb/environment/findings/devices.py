@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from fixbook_kb.environment.cards import main_card
-from fixbook_kb.environment.findings.evidence import is_firm, uses_directml
+from fixbook_kb.environment.findings.evidence import is_firm, name_of, uses_directml
 from fixbook_kb.environment.model import Environment, Finding, Gpu
 
+_CONFIGURE = "python -m accelerate.commands.accelerate_cli config"
 _VARIABLES = {
     "nvidia": ("CUDA_VISIBLE_DEVICES",),
     "amd": ("HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"),
@@ -43,8 +44,8 @@ def card_hidden(environment: Environment) -> Iterator[Finding]:
         )
         yield Finding(
             case="visible-devices-hides-gpu",
-            text=f"{name} is set to {first or 'nothing'}, which hides your {card.name or 'graphics card'} from the "
-            "app. Remove the setting or correct it: cards are numbered from 0.",
+            text=f"{name} is set to {first or 'nothing'}, which hides your {name_of(card)} from the app. "
+            "Remove the setting or correct it: cards are numbered from 0.",
             commands=[] if index is None else [f"export {name}={index}"],
         )
 
@@ -59,8 +60,8 @@ def built_in_graphics_first(environment: Environment) -> Iterator[Finding]:
         if other.vendor == "amd" and other.integrated and str(other.index) == picked:
             yield Finding(
                 case="amd-igpu-selected",
-                text=f"The graphics built into your processor is device {picked}, so apps pick it in place of your "
-                f"{card.name or 'graphics card'}. Set {name} to the card's number in the app's launcher.",
+                text=f"The graphics built into your processor is device {picked}, so apps pick it "
+                f"in place of your {name_of(card)}. Set {name} to the card's number in the app's launcher.",
                 commands=[] if card.index is None else [f"export {name}={card.index}"],
             )
             return
@@ -77,14 +78,13 @@ def more_processes_than_cards(environment: Environment) -> Iterator[Finding]:
         yield Finding(
             case="more-processes-than-gpus",
             text=f"accelerate is set to start {processes} processes, one for each GPU, and you have {cards}.",
-            commands=["python -m accelerate.commands.accelerate_cli config"],
+            commands=[_CONFIGURE],
         )
-    elif (card := main_card(environment.gpus)) and (
-        first := re.match(r"\[?([0-9]{1,4})\b", config.gpu_ids or "")
-    ):
-        if int(first[1]) >= (_devices(environment, card) or count):
-            yield Finding(
-                case="visible-devices-hides-gpu",
-                text=f"accelerate is set to use GPU {first[1]}, but you have {cards}, numbered from 0.",
-                commands=["python -m accelerate.commands.accelerate_cli config"],
-            )
+        return
+    card, first = main_card(environment.gpus), re.match(r"\[?([0-9]{1,4})\b", config.gpu_ids or "")
+    if card and first and int(first[1]) >= (_devices(environment, card) or count):
+        yield Finding(
+            case="visible-devices-hides-gpu",
+            text=f"accelerate is set to use GPU {first[1]}, but you have {cards}, numbered from 0.",
+            commands=[_CONFIGURE],
+        )

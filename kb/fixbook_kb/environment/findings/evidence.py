@@ -2,7 +2,7 @@
 
 from fixbook_kb.environment.compatibility import gpu_torch_index
 from fixbook_kb.environment.merge import origin_of
-from fixbook_kb.environment.model import Environment
+from fixbook_kb.environment.model import Environment, Gpu
 
 
 def is_firm(environment: Environment, *keys: str) -> bool:
@@ -22,6 +22,10 @@ def uses_zluda(environment: Environment) -> bool:
 
 def uses_directml(environment: Environment) -> bool:
     return environment.backend == "directml" or "torch-directml" in environment.packages
+
+
+def name_of(card: Gpu) -> str:
+    return card.name or "graphics card"
 
 
 def reinstall_torch(environment: Environment) -> list[str]:

@@ -56,7 +56,7 @@ def xformers_under_zluda(environment: Environment) -> Iterator[Finding]:
     if installed(environment, "xformers") and uses_zluda(environment):
         yield Finding(
             case="zluda-xformers-named-symbol",
-            text="xformers is installed, and it cannot run through ZLUDA. Choose another attention, or remove it.",
+            text="xformers is installed, and it cannot run through ZLUDA. Switch it off, or remove it.",
             commands=["python -m pip uninstall -y xformers"],
         )
 
@@ -83,7 +83,8 @@ def python_out_of_range(environment: Environment) -> Iterator[Finding]:
     if python < numbers(oldest) or numbers(newest) < python <= numbers(newest_python()):
         yield Finding(
             case="python-too-new-for-torch" if python > numbers(newest) else None,
-            text=f"PyTorch {torch} is made for Python {oldest} to {newest}, and you have Python {environment.python}.",
+            text=f"PyTorch {torch} is made for Python {oldest} to {newest}, "
+            f"and you have Python {environment.python}.",
         )
 
 

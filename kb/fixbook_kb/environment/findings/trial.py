@@ -7,7 +7,8 @@ from fixbook_kb.environment.findings.evidence import uses_directml, uses_zluda
 from fixbook_kb.environment.model import Environment, Finding
 
 _OF_TORCH_ITSELF = {
-    "absent": "PyTorch is not installed in the Python that was checked. If that is the app's own, run its installer again.",
+    "absent": "PyTorch is not installed in the Python that was checked. "
+    "If that is the app's own, run its installer again.",
     "broken": "PyTorch is installed, but it fails to load.",
     "crashed": "PyTorch crashed when it was tried.",
     "hung": "PyTorch did not respond when it was tried, and had to be stopped.",

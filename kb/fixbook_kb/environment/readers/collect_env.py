@@ -10,7 +10,8 @@ READER = Reader(
         Statement("ROCM used to build PyTorch", r" ?: <hip>", {"torch_build": "rocm"}),
         Statement(
             "CUDA used to build PyTorch",
-            r": None ROCM used to build PyTorch: N/A OS: (?!mac)[\s\S]{0,600}?Is CUDA available: False(?![\s\S]{0,400}XPU available: True)",
+            r": None ROCM used to build PyTorch: N/A OS: (?!mac)[\s\S]{0,600}?Is CUDA available: False"
+            r"(?![\s\S]{0,400}XPU available: True)",
             {"torch_build": "cpu"},
             hint=True,
         ),

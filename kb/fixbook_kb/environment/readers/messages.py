@@ -7,7 +7,7 @@ from fixbook_kb.environment.model import Gpu
 from fixbook_kb.environment.readers.reader import Page, Reader, Statement, after, places
 
 _WINDOWS = {"os": "windows"}
-_BANNER = r"<python>\S{0,5} (?:\((?:tags/|main|default|v3|heads/)|\| packaged)"
+_BANNER = r"<python>\S{0,5} (?:\((?:tags/|main|default|v3|heads/|64-bit)|\| packaged)"
 
 
 def _read_unsupported_card(page: Page) -> None:
@@ -56,7 +56,8 @@ READER = Reader(
         Statement("microsoft-standard-WSL", "", {"os": "linux", "wsl": True}),
         Statement(
             "Found GPU",
-            r"\d+ (?P<card>[A-Z][^\n]{2,60}?) which is of (?:cuda|compute) capability (?:\(CC\) )?<capability>",
+            r"\d+ (?P<card>[A-Z][^\n]{2,60}?) which is of "
+            r"(?:cuda|compute) capability (?:\(CC\) )?<capability>",
         ),
         Statement("but your GPU has capability (", r"<capability>\)"),
         Statement("has a total capac", r"i?ty of (?P<vram>[\d.]{1,9} [MG]iB)"),
@@ -67,13 +68,13 @@ READER = Reader(
         Statement("HIP out of memory", r"\. Tried", {"backend": "rocm", "torch_build": "rocm"}),
         Statement("MPS backend out of memory", r" \(", {"backend": "mps", "os": "macos"}),
         Statement("XPU out of memory", r"\. Tried", {"backend": "xpu"}),
-        Statement("for GPU arch", r" ?: <gfx>"),
+        Statement("directory for GPU arch", r" ?: <gfx>"),
         Statement("Failed to load ZLUDA", "", {"zluda": True, "backend": None}, hint=True),
         Statement("-ZLUDA-", r"-{5}", {"zluda": True}),
         Statement("A module that was compiled using NumPy 1.x", r" cannot be run in NumPy <numpy>"),
         Statement("Detected that PyTorch and ", r"[^=]{0,120}?PyTorch has CUDA [Vv]ersion[=\s]<torch_cuda>"),
         Statement("mismatches the version that was used to compile", r" PyTorch \(<torch_cuda>\)"),
-        Statement("torch.__version__", r" ?= <torch>", typed=True),
+        Statement("torch.__version__", r"\)? (?:= )?'?<torch>", typed=True),
         Statement("PyTorch version ", r"<torch> available"),
         Statement("PyTorch version: ", r"<torch>", typed=True),
         Statement("PyTorch Version: ", r"<torch>", typed=True),

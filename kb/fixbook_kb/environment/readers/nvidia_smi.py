@@ -1,6 +1,7 @@
 """nvidia-smi: the table, `-L`, `-q` and `--format=csv`."""
 
 import re
+from collections.abc import Iterator
 
 from fixbook_kb.environment.cards import card_name
 from fixbook_kb.environment.model import Gpu
@@ -58,10 +59,21 @@ def _read_csv(page: Page) -> None:
     for header in re.finditer(rf"(?<![\w.=,])(?<!, ){column}(?:, {column}){{1,300}}", page.text):
         columns = [name.partition(" ")[0] for name in header[0].split(", ")]
         if "name" in columns:
-            lines = page.text[header.end() : header.end() + 50_000].strip().split("\n", 17)[:16]
-            rows = [cells for line in lines if len(cells := line.strip().split(", ")) >= len(columns)]
-            _note_rows([dict(zip(columns, cells, strict=False)) for cells in rows], page, at=header.start())
+            rows = _csv_rows(page.text[header.end() : header.end() + 50_000], len(columns))
+            _note_rows([dict(zip(columns, cells, strict=True)) for cells in rows], page, at=header.start())
             return
+
+
+def _csv_rows(text: str, width: int) -> Iterator[list[str]]:
+    for _ in range(16):
+        *cells, rest = text.lstrip().split(", ", width - 1)
+        if len(cells) < width - 1 or "\n" in "".join(cells):
+            return
+        last = rest.partition("\n")[0]
+        if ", " in last:  # Flattened: the next row follows.
+            last = card_name(last.partition(",")[0]) or re.split(r" (?!MiB|W\b|%)", last, maxsplit=1)[0]
+        yield [*cells, last.strip()]
+        text = rest[len(last) :]
 
 
 def _note_rows(rows: list[dict[str, str]], page: Page, *, at: int) -> None:

@@ -1,13 +1,16 @@
 """OneTrainer's debug report."""
 
+import re
+
 from fixbook_kb.environment.cards import card_name
 from fixbook_kb.environment.model import Gpu
 from fixbook_kb.environment.readers.reader import Page, Reader, Statement, after
 
 
 def _read_cards(page: Page) -> None:
-    rows = after(page.text, "GPU (Index ", r"\d+\): <card>")
-    page.printed.see(Gpu(name=name) for row in rows if (name := card_name(row["card"])))
+    for block in after(page.text, "=== GPU Information ===", r"[^=]*")[-1:]:
+        names = re.findall(r": ([A-Z][^\n:\[]{2,90}) \[\w+\]", block[0])
+        page.printed.see(Gpu(name=name) for name in map(card_name, names) if name)
 
 
 READER = Reader(

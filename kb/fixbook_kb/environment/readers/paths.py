@@ -1,16 +1,17 @@
 """What the paths of running code show: the system, the app, Python's version and the interpreter.
 
-Only frames, installed packages and prompts count. Other paths name a dataset, or the machine that built a wheel.
+Frames, installed packages and prompts count. Other paths name a dataset, or the machine that built a wheel.
 """
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from fixbook_kb.environment.interpreter import runnable
 from fixbook_kb.environment.model import Os
 from fixbook_kb.environment.readers.reader import Page, Reader, places
 
-# By a part of a folder's name, in lower case without punctuation. The first that fits counts.
+# By words in a folder's name, in lower case without punctuation. The first that fits counts.
 _APPS = {
     "swarmui": ("swarmui",),
     "comfyui": ("comfy",),
@@ -27,6 +28,7 @@ _APPS = {
     "easy-diffusion": ("easydiffusion",),
     "a1111": ("stablediffusionwebui", "automatic1111", "a1111"),
 }
+_WHOLE_NAMES: dict[tuple[str, ...], str] = {("forge",): "forge", ("automatic",): "sdnext"}
 _MAC_ROOTS = (
     "/Users/",
     "/Volumes/",
@@ -49,6 +51,8 @@ _SHARED_ROOTS = (
     "/<",
     "/[",
 )
+_MAX_FRAMES = 500
+_ON_A_DRIVE = r"(?<![\w%])[A-Za-z]:\\[\w .-]{2,60}\\"
 _NOT_THE_APPS = r"(?i)pip-build-env|[\\/](?:te?mp|\.?cache|\.local[\\/]lib|Roaming[\\/]Python)[\\/]"
 _STANDS_ALONE = (
     r"(?i)\\(?:python_embedd?ed|python[\d-]*|\w*conda\d?|miniforge\d?|envs\\[^\\]+|installer_files\\env)$"
@@ -57,12 +61,14 @@ _STANDS_ALONE = (
 
 def _read_paths(page: Page) -> None:
     text, notes = page.text, page.printed
-    frames = set(re.findall(r'File "([^"\n]{3,300})"', text)) if 'File "' in text else set()
+    frames = set(re.findall(r'File "([^"\n]{3,300})"', text)[-_MAX_FRAMES:]) if 'File "' in text else set()
     libraries = _library_folders(text)
     own = [path for path in (notes.get("interpreter"), *_prompts(page)) if path]
 
     # A model can carry frames from the machine that exported it, so installed packages go first.
     systems = set(map(_system, libraries)) - {None} or set(map(_system, (*frames, *own))) - {None}
+    if not systems and (drive := re.search(_ON_A_DRIVE, text) if ":\\" in text else None):
+        page.notes_for(drive[0][:8]).hint("os", "windows")
     for system in systems:
         notes.hint("os", system)
     for path in (*libraries, *frames):
@@ -146,20 +152,25 @@ def _note_app(page: Page, code: list[str], surroundings: list[str]) -> None:
 
 def _app(path: str) -> str | None:
     """The innermost folder that is named after an app. Add-ons are named after other apps too."""
-    folders = re.split(r"[\\/]+", re.sub(r"[-_. ]", "", path.lower()))
+    words = [re.split(r"[^a-z0-9]+|(?<=\d)(?=[a-z])", folder) for folder in re.split(r"[\\/]+", path.lower())]
+    folders = list(map("".join, words))
     if "swarmui" in folders and "dlbackend" in folders:
         return "swarmui"
     if "customnodes" in folders:
         return "comfyui"
-    end = next((place for place, name in enumerate(folders) if name in ("extensions", "repositories")), None)
-    for folder in reversed(folders[:end]):
-        if folder in ("forge", "automatic"):
-            return "forge" if folder == "forge" else "sdnext"
-        if not folder.startswith("extensions"):
-            for app, names in _APPS.items():
-                if any(name in folder for name in names):
-                    return app
-    return None
+    end = next(
+        (place for place, name in enumerate(folders) if name.startswith(("extensions", "repositories"))), None
+    )
+    return next(filter(None, (_app_named(tuple(folder)) for folder in reversed(words[:end]))), None)
+
+
+@lru_cache(maxsize=512)
+def _app_named(words: tuple[str, ...]) -> str | None:
+    if words in _WHOLE_NAMES:
+        return _WHOLE_NAMES[words]
+    # From the start of a word: Standalone-Trainer is not OneTrainer.
+    endings = ["".join(words[place:]) for place in range(min(len(words), 12))]
+    return next((app for app, names in _APPS.items() if any(end.startswith(names) for end in endings)), None)
 
 
 def _note_interpreter(page: Page, libraries: Counter[str]) -> None:

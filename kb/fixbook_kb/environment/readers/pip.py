@@ -55,8 +55,8 @@ def _is_wish_list(run: Run, before: str) -> bool:
     text, end = run[0].string, run[-1].end()
     if len(run) < _CERTAIN and "\n" not in text[run[0].start() : end]:
         return True
-    if len(run) >= 5 * _CERTAIN:
-        return bool(re.search(r"requirements[\w-]*\.txt\W{0,9}$", before))
+    if len(run) >= 2 * _CERTAIN:
+        return bool(re.search(r"(?i)requirements[^\n]{0,40}\W{0,9}$", before))
     lead = "\n".join(before.rstrip().split("\n")[-2:])
     follows = re.match(rf"\s*(?:{_NAME}(?:\[|[<>~]=|[<>]\d)|--[\w-]*index-url)", text[end : end + 100])
     return bool(follows or re.search(_WANTED, lead.replace("installed", "")))
@@ -64,29 +64,32 @@ def _is_wish_list(run: Run, before: str) -> bool:
 
 def _read_list(page: Page) -> None:
     text = page.text
-    for run in _runs(text, _LISTED, lambda gap: len(gap.split()) <= 3 and gap.count("\n") <= 2):
-        first = run[0]
-        if len(run) == 1 and package_name(first[1]) not in _WORTH_ONE_LINE:
+    for found in _runs(text, _LISTED, lambda gap: len(gap.split()) <= 3 and gap.count("\n") <= 2):
+        if len(found) == 1 and package_name(found[0][1]) not in _WORTH_ONE_LINE:
             continue
-        before = text[max(0, first.start() - 260) : first.start()]
-        announced = re.search(_HEADER, before)
-        if announced or (_in_order(run) and (len(run) >= _CERTAIN or all(map(_fills_a_line, run)))):
-            _note(_without_strays(run), page, certain=bool(announced) or "   " in first[0])
+        # Words next to a list can look like a row: `loss 0.1`. A flattened list has no lines to go by.
+        rows = [row for row in found if _starts_a_line(row)]
+        run = rows if len(rows) > 1 else found
+        announced = re.search(_HEADER, text[max(0, run[0].start() - 260) : run[0].start()])
+        if announced or (_in_order(run) and (len(run) >= _CERTAIN or _is_filtered_list(run))):
+            _note(run, page, certain=bool(announced) or "   " in run[0][0])
             _note_conda_build(run, page)
 
 
+def _is_filtered_list(run: Run) -> bool:
+    """A few rows, as `pip list | grep torch` leaves them."""
+    familiar = package_name(run[0][1]) in _WORTH_ONE_LINE
+    return all(map(_fills_a_line, run)) and (familiar or any("  " in row[0] for row in run))
+
+
+def _starts_a_line(found: re.Match[str]) -> bool:
+    lead = found.string[max(0, found.start() - 12) : found.start()].rpartition("\n")[2]
+    return lead.strip() in ("", "[conda]")
+
+
 def _fills_a_line(found: re.Match[str]) -> bool:
-    text = found.string
-    starts = not text[max(0, found.start() - 12) : found.start()].rpartition("\n")[2].strip()
-    rest = text[found.end() : found.end() + 200].partition("\n")[0]
-    return starts and (not rest.strip() or ("  " in found[0] and len(rest.split()) <= 2))
-
-
-def _without_strays(run: Run) -> Run:
-    """Words just before or after a list can look like a row: `Python 3.10`, or `version 24.0`."""
-    inside = range(1, len(run) - 1)
-    rows = [found for place, found in enumerate(run) if place in inside or _fills_a_line(found)]
-    return rows if len(rows) > len(inside) else run
+    rest = found.string[found.end() : found.end() + 200].partition("\n")[0]
+    return _starts_a_line(found) and (not rest.strip() or ("  " in found[0] and len(rest.split()) <= 2))
 
 
 def _note_conda_build(run: Run, page: Page) -> None:
@@ -123,7 +126,17 @@ def _read_installs(page: Page) -> None:
 
 
 READER = Reader(
-    markers=("\ntorch==", "\ntorch  ", "Successfully installed"),
+    markers=(
+        "torch==",
+        "numpy==",
+        "requests==",
+        "\ntorch  ",
+        "\nnumpy  ",
+        "\naccelerate  ",
+        "\npytorch  ",
+        "# packages in",
+        "Successfully installed",
+    ),
     tables=(_read_freeze, _read_list, _read_installs),
     statements=(
         Statement(

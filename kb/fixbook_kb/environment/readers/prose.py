@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from fixbook_kb.environment.model import Gpu
 from fixbook_kb.environment.notes import Notes
 from fixbook_kb.environment.readers.mentions import is_theirs
-from fixbook_kb.environment.readers.prose_cards import cards_in
+from fixbook_kb.environment.readers.prose_cards import cards_in, counts_in
+from fixbook_kb.environment.readers.reader import places
 from fixbook_kb.environment.versions import VERSION, package_name
 
 _MAX_MENTIONS = 200
@@ -40,31 +42,76 @@ _NAMES = {
     ("app", "fluxgym"): "fluxgym|flux gym",
     ("app", "musubi-tuner"): "musubi",
     ("app", "fooocus"): "fooocus",
-    ("app", "invokeai"): "invokeai|invoke ai",
-    ("app", "swarmui"): "swarmui|swarm ui",
+    ("app", "invokeai"): "invokeai|invoke ai|invoke 3|invoke 4|invoke 5|invoke 6",
+    ("app", "swarmui"): "swarmui|swarm ui|swarm",
     ("app", "easy-diffusion"): "easy diffusion|easydiffusion",
 }
 _MEANINGS = [(word, meaning) for meaning, words in _NAMES.items() for word in words.split("|")]
 # These make a name part of another: a package, a file, a folder.
 _JOINED_BEFORE = ("conda-", "triton-", "webui-", "\\", "/", "_", ".", "launch-")
 _VERSIONED = (
-    r"(?a)(?<![\w/\\.-])(python|py(?=3)|(?:py)?torch|torchvision|torchaudio|xformers|numpy|transformers|diffusers|"
-    r"accelerate|peft|bitsandbytes|huggingface[_-]hub|gradio|protobuf|pydantic|triton|hip(?: sdk)?|rocm|drivers?)"
-    rf"(?:[ :=(]|version|ver\.|v(?=\d)|is|ist|版本|[是为：]){{0,6}}(?=\d+\.\d)({VERSION})(?: ?\+? ?(cu\d{{3}}))?(?![\w/\\])"
+    r"(?a)(?<![\w/\\.-])(python|py(?=3)|(?:py)?torch|torchvision|torchaudio|xformers|numpy|transformers|"
+    r"diffusers|accelerate|peft|bitsandbytes|huggingface[_-]hub|gradio|protobuf|pydantic|triton|"
+    r"hip(?: sdk)?|rocm|drivers?)"
+    r"(?:[ :=(是为：]|version|ver\.|v(?=\d)|ist?|版本){0,6}"
+    rf"(?=\d+\.\d)({VERSION})(?:[ +-]{{0,3}}(cu\d{{3}}))?(?![\w/\\])"
 )
-_MEMORY = r"(?a)(?<![\w.])(\d{1,3}) ?g[bo]? ?(?:of |de )?(v?ram|显存|内存)|(v?ram|显存|内存)[: ]{0,3}(\d{1,3}) ?g[bo]?\b"
+_MEMORY = (
+    r"(?a)(?<![\w.])(\d{1,3}) ?g[bo]? ?(?:of |de )?(v?ram|显存|内存)"
+    r"|(v?ram|显存|内存)[: ]{0,3}(\d{1,3}) ?g[bo]?\b"
+)
+_USING_MEMORY = ("uses", "used", "using", "take", "eats", "free", "left")
+_LABELS = (
+    "os",
+    "operating system",
+    "system",
+    "gpu",
+    "graphics card",
+    "video card",
+    "ram",
+    "vram",
+    "显卡",
+    "系统",
+)
+_SPEC_WORDS = ("rtx", "gtx", "radeon", "rx ", "0xt", "0 xt")
+_MAX_SPEC_LINES = 12
+
+
+def spec_lines(text: str, *, with_cards: bool) -> str:
+    """Terse lines such as `GPU: RTX 3060`, which look like neither prose nor a known log."""
+    text = f"\n{text.lower()}\n"
+    starts = {
+        text.rfind("\n", 0, place) for label in _LABELS for place in islice(places(text, f"{label}:"), 20)
+    }
+    lines = [_line(text, start) for start in sorted(starts)]
+    lines = [line for line in lines if line.lstrip("-*• ").partition(":")[0] in _LABELS]
+    if with_cards:
+        starts = {
+            text.rfind("\n", 0, place) for word in _SPEC_WORDS for place in islice(places(text, word), 20)
+        }
+        lines += [_line(text, start) for start in sorted(starts)]
+    terse = [
+        line
+        for line in lines
+        if len(line) < 160 and not any(mark in line for mark in ("/", "\\", "error", "warn"))
+    ]
+    return "\n".join(terse[:_MAX_SPEC_LINES])
+
+
+def _line(text: str, start: int) -> str:
+    return text[start + 1 : start + 200].partition("\n")[0]
 
 
 def read_prose(prose: str, notes: Notes) -> None:
-    if not prose:
+    if not prose.strip():
         return
     prose = prose.lower()
-    cards, count = cards_in(prose)
-    notes.see(cards)
-    if count:
+    notes.see(cards_in(prose))
+    for count in counts_in(prose):
         notes.hint("gpu_count", count)
     _read_names(prose, notes)
-    _read_versions(prose, notes)
+    if re.search(r"[0-9]\.[0-9]", prose):
+        _read_versions(prose, notes)
     if "ram" in prose or "存" in prose:
         _read_memory(prose, notes)
 
@@ -107,16 +154,16 @@ def _read_names(prose: str, notes: Notes) -> None:
     if named["app"] in ({"a1111", "forge"}, {"comfyui", "swarmui"}):
         named["app"] -= {"a1111", "comfyui"}
     for fact, values in named.items():
-        for value in values:
-            notes.hint(fact, value)
+        if len(values) == 1:
+            notes.state(fact, values.pop(), at=0)
 
 
 def _read_versions(prose: str, notes: Notes) -> None:
-    for count, found in enumerate(re.finditer(_VERSIONED, prose)):
-        if count > _MAX_MENTIONS:
-            return
+    for found in islice(re.finditer(_VERSIONED, prose), _MAX_MENTIONS):
         name, version = found[1], found[2] + (f"+{found[3]}" if found[3] and "+" not in found[2] else "")
-        if not is_theirs(prose, *found.span()) or prose.endswith("install ", 0, found.start()):
+        if not is_theirs(prose, *found.span()) or prose.endswith(
+            ("install ", "upgrade to "), 0, found.start()
+        ):
             continue
         if name in ("python", "py"):
             if re.fullmatch(r"3\.\d\d?(?:\.\d\d?)?", version):
@@ -132,11 +179,8 @@ def _read_versions(prose: str, notes: Notes) -> None:
 
 def _read_memory(prose: str, notes: Notes) -> None:
     sizes: dict[bool, set[int]] = {True: set(), False: set()}
-    for found in list(re.finditer(_MEMORY, prose))[:_MAX_MENTIONS]:
-        in_use = re.search(
-            r"(?:us(?:es|ed|ing)|takes?|eats?|free|left)\b[^.,]{0,12}$",
-            prose[max(0, found.start() - 25) : found.start()],
-        )
+    for found in islice(re.finditer(_MEMORY, prose), _MAX_MENTIONS):
+        in_use = any(word in prose[max(0, found.start() - 16) : found.start()] for word in _USING_MEMORY)
         if not in_use and is_theirs(prose, *found.span()):
             sizes[(found[2] or found[3]) in ("vram", "显存")].add(int(found[1] or found[4]) * 1024)
     for size in sizes[False] - {0}:

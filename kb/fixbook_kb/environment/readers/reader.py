@@ -134,7 +134,7 @@ def sm_arch(capability: str | None) -> str | None:
 def _compiled(rest: str) -> re.Pattern[str]:
     spaced = rest.replace(" ?", r"\s*+").replace(" ", r"\s++")
     return re.compile(
-        re.sub(r"(?<![?P])<(\w+)>", lambda part: f"(?P<{part[1]}>{_PARTS.get(part[1], VERSION)})", spaced),
+        re.sub(r"(?<!P)<(\w+)>", lambda part: f"(?P<{part[1]}>{_PARTS.get(part[1], VERSION)})", spaced),
         re.ASCII,
     )
 

@@ -68,7 +68,7 @@ def _card_of_row(row: dict[str, str]) -> Gpu:
 
 
 READER = Reader(
-    markers=("HSA Agents", "AMD-SMI", "ROCm System Management"),
+    markers=("Marketing Name:", "AMD-SMI", "ROCm System Management", "Card Series"),
     tables=(_read_rocminfo, _read_amd_smi, _read_rocm_smi),
     statements=(
         Statement("ROCk module ", r"(?:version <driver> )?is", {"os": "linux"}),

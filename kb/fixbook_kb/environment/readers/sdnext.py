@@ -16,7 +16,7 @@ def _read_agents(page: Page) -> None:
 
 
 READER = Reader(
-    markers=("Starting SD.Next",),
+    markers=("Starting SD.Next", "ROCm: version="),
     tables=(_read_agents,),
     statements=(
         Statement("Starting SD.Next", "", _SDNEXT),

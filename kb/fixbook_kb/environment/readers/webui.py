@@ -7,7 +7,9 @@ _FORGE = r"(?:f\d|neo\b|classic\b)"
 READER = Reader(
     markers=("Commit hash:", '"Torch env info"'),
     statements=(
-        Statement("Version: ", rf"{_FORGE}\S* Commit hash", {"app": "forge"}),
+        Statement("Version: ", r"(?:f\d[\d.]{2,6}v1\.|(?:neo|classic)\S* Commit hash)", {"app": "forge"}),
+        Statement("Using CPU-only torch", "", {"backend": "cpu"}),
+        Statement("Sys VRAM: ", r"\d+/<vram>"),
         Statement("Version: ", r"v1\.\d\S* Commit hash", {"app": "a1111"}),
         Statement("Commit hash: ", r"<app_commit>"),
         Statement('venv "', r'<interpreter>"'),
