@@ -21,13 +21,16 @@ _TRADITIONAL = (
     "的一是不了在有個中為到以時要就出會可也能對用無法找指定模組程式檔案系統路徑錯誤失敗存取被拒內部外命令執行或批次分頁太小"
     "操作完成動態連結庫初始化例應請安裝載入使者桌面新增資料夾下型訓練圖片線遠端主機強制關閉現於沒正確另此序效參我這麼問題顯足"
 )
-_KOREAN = "이다는을를의에가지정된모듈찾수없습니파일로하한있않았되었스시템경액세거부사용자오류실행할램내외명령배치바탕화면새폴더"
-_WESTERN = "äöüßéèàçñáíóúêãõâôåøæîûùìòÄÖÜÉ’"
+_KOREAN = (
+    "이다는을를의에가지정된모듈찾수없습니파일로하한있않았되었스시템경"
+    "액세거부사용자오류실행할램내외명령배치바탕화면새폴더"
+)
+_WESTERN = "äöüßéèàçñáíóúêãõâåøæÄÖÜÉ"
 _CENTRAL = "ąćęłńóśźżáéíýčďěňřšťůžőűöüú"
 _TURKISH = "çğıöşüİ"
-_SIGNS = "\xa0«»“”„‘–—…•°©®™×¿¡€·"
-_DRAWING = "█▌─│┌┐└┘├┤═║"
-_FULL_WIDTH = "。，、：；！？（）「」“”…"
+_OTHER_LATIN = dict.fromkeys("\xa0«»„‘…•°©®™×¿¡€·ôîûùìò─", 0.45) | dict.fromkeys("“”’–—", 0.85)
+_DRAWING = "█▉▊▋▌▍▎▏─━│┌┐└┘├┤═║╭╮╰╯"
+_FULL_WIDTH = "。，、：；！？（）「」“”’—…"
 
 Score = Callable[[str, bool], float]
 
@@ -69,8 +72,8 @@ def _latin(letters: str, weight: float, run: str, in_word: bool) -> float:
         return sum(char in _DRAWING for char in run)
     if len(run) > 3:
         return -len(run)
-    letter = weight if in_word else 0.4
-    return sum(letter if char in letters else 0.3 if char in _SIGNS else -0.5 for char in run)
+    letter = weight if in_word else 0.3
+    return sum(letter if char in letters else _OTHER_LATIN.get(char, -0.5) for char in run)
 
 
 def _cyrillic(run: str, in_word: bool) -> float:
@@ -80,19 +83,23 @@ def _cyrillic(run: str, in_word: bool) -> float:
         1.0 if char in "оеаинтсрвлкмдпу" else 0.6 if "а" <= char <= "я" or char in "ёіїє" else -0.6
         for char in run[1:]
     )
-    return score + (0.7 if "А" <= run[0] <= "я" else -0.6)
+    return score + (min(0.3 * len(run), 0.7) if "А" <= run[0] <= "я" else -0.6)
 
 
 def _double_byte(frequent: str, encoding: str, usual: tuple[bytes, bytes], run: str, in_word: bool) -> float:
     score = -1.5 if in_word and len(run) == 1 else 0.0
     for char in run:
-        if char in frequent or char in _FULL_WIDTH or (encoding == "cp932" and "ぁ" <= char <= "ー"):
+        # Kana count on Chinese consoles too: the trainers print Japanese.
+        is_kana = "ぁ" <= char <= "ー" and encoding in ("cp932", "gbk")
+        if char in frequent or char in _FULL_WIDTH or char in _DRAWING:
             score += 2.4
+        elif is_kana:
+            score += 2.4 if encoding == "cp932" else 2.0
         else:
             code = char.encode(encoding, "ignore")
             is_usual = len(code) == 2 and usual[0] <= code <= usual[1]
-            extension = encoding in ("gbk", "cp949") and code[1:] < b"\xa1"
-            score += 1.3 if is_usual and not extension else -1.0
+            is_extension = encoding in ("gbk", "cp949") and code[1:] < b"\xa1"
+            score += 1.3 if is_usual and not is_extension else -0.6
     return score
 
 

@@ -70,25 +70,28 @@ class _Collector:
     def _add_archive(self, name: str, data: bytes, depth: int) -> None:
         if depth >= _MAX_NESTING:
             raise LimitExceeded(f"Archives are nested deeper than the limit of {_MAX_NESTING}.")
-        members = unpack(name, data, max_bytes=self.bytes_left, max_files=self.files_left)
+        # An archive that yields nothing counts as a file, or damaged ones could cost time without end.
+        self._count_file()
+        members = unpack(name, data, max_bytes=self.bytes_left, max_files=self.files_left + 1)
         if not members:
             raise BadInput("The archive is empty.")
+        self.files_left += 1
         for member, content in members:
             self.add_file(member, content, depth + 1)
 
     def _add_plain(self, name: str, data: bytes) -> None:
-        if self.files_left == 0:
-            raise LimitExceeded(TOO_MANY)
-        self.files_left -= 1
+        self._count_file()
         self._spend(len(data))
-        if is_image(data):
-            text = read_screenshot(data)
-        else:
-            text = decode(data)
+        text = read_screenshot(data) if is_image(data) else decode(data)
         if not text or text.isspace():
             self.skipped.append(_name_it(BadInput("The file is empty."), name))
         else:
             self.parts.append(Part(text, name))
+
+    def _count_file(self) -> None:
+        if self.files_left == 0:
+            raise LimitExceeded(TOO_MANY)
+        self.files_left -= 1
 
     def _spend(self, size: int) -> None:
         if size > self.bytes_left:

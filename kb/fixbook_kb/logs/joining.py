@@ -30,7 +30,7 @@ def join_console_wraps(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
     cuts = {
         index: (line, following)
         for index, ((_, line), (_, following)) in enumerate(pairwise(lines), 1)
-        if len(line) == width and _is_cut(line, following)
+        if len(line) == width and is_cut(line, following)
     }
     # Logs also repeat one format, at one length. Lines that a console cut are all different.
     shapes = {
@@ -47,7 +47,8 @@ def join_console_wraps(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
     return [(number, "".join(pieces)) for number, pieces in joined]
 
 
-def _is_cut(line: str, following: str) -> bool:
+def is_cut(line: str, following: str) -> bool:
+    """Whether a line that fills the console goes on in the next."""
     if not following or following[:4] == line[:4] or _NEW_LINE.match(following) or is_personal(following):
         return False
     is_filled = line.endswith(("  ", "s]", "it]", "│", "╮", "╯", "|", "+", "==", "--", "**"))
@@ -65,8 +66,9 @@ def join_rows(rows: list[Row]) -> Iterator[Row]:
                 end += 1
             yield from _join_rich(rows[index:end])
         elif row.text.startswith("Exception Type:") and end < len(rows):
-            _, label, message = rows[end].text.partition("Exception Message:")
-            end += bool(label)
+            below = end + 1 if not rows[end].text and end + 1 < len(rows) else end
+            _, label, message = rows[below].text.partition("Exception Message:")
+            end = below + 1 if label else end
             yield replace(row, text=f"{row.text.partition(':')[2].strip()}:{message}")
         else:
             while end < min(len(rows), index + _MAX_WRAPS) and _runs_on(row, rows[end - 1], rows[end], width):

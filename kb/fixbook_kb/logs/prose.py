@@ -5,32 +5,46 @@ import re
 from fixbook_kb.logs import phrases
 from fixbook_kb.logs.patterns import Pattern
 from fixbook_kb.logs.phrases import holds
+from fixbook_kb.logs.recognise import is_alarming
 
 _MACHINE = Pattern(
-    r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \w{3} [ \d]\d|\S.{0,40}\S {4,}\S|\w+_\w+, |\w+,\w|- .{0,40} version\b|#\w|>>>|`--"
+    r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \w{3} [ \d]\d|\S.{0,40}\S {4,}\S|\w+_\w+, |\w+,\w|- .{0,40} version\b"
+    r"|#\w|>>>|`--"
     r"|\w+:[\w~/\\]{1,80}[#$>]|"
     r"(?:\([\w.-]{1,40}\) )?(?:PS )?(?:[A-Za-z]:[\\/]|\.{0,3}[/\\]\w|~/|\$ |\[?<user>|\[?[\w.-]{1,40}@)"
     r"|[\[{}\]|+=*<:%]|-{2}|[\w.-]{1,60}(?:==| @ | {2,}\S| \d[\w.+]*$| ?= ?\S)|[\"'][\w.]+[\"']:|\w+\("
-    r"|(?:python3?|pip3?|accelerate|git|sudo|bash|docker|conda|uv) (?:-|\S+\.(?:py|sh)|install|launch|clone|run)"
-    r"|(?:- )?[\w`()?/ .-]{1,40}: {1,40}\S+(?: \S+){0,3}$|\S+(?<![^\x00-\x7f])$|(?:ERROR|WARNING|FATAL|error|warning|fatal)\b ?[:\[!]"
+    r"|(?:python3?|pip3?|accelerate|git|sudo|bash|docker|conda|uv) (?:-|\S+\.(?:py|sh)|install|launch|clone"
+    r"|run)"
+    r"|(?:- )?[\w`()?/ .-]{1,40}: {1,40}\S+(?: \S+){0,3}$|\S+(?<![^\x00-\x7f])$|(?:ERROR|WARNING|FATAL|error"
+    r"|warning|fatal)\b ?[:\[!]"
+)
+# How people list their machine.
+_SPECIFICATION = Pattern(
+    r"(?:[-*] )?(?:(?:gpu|cpu|os|v?ram|(?:graphics |video )?card|system) ?: ?\w|(?:windows|win|ubuntu|[rg]tx"
+    r"|rx) ?\d)",
+    re.IGNORECASE,
 )
 _ACTIVITY = Pattern(
-    r"(?:Load|Us|Install|Launch|Start|Check|Creat|Download|Collect|Build|Prepar|Apply|Runn|Sav|Fetch|Clon|Activat"
-    r"|Initializ|Sett|Verify|Clear|Look|Process|Attempt|Uninstall|Cach|Calculat|Serv|Read|Execut|Add|Mov)ing\b",
+    r"(?:Load|Us|Install|Launch|Start|Check|Creat|Download|Collect|Build|Prepar|Apply|Runn|Sav|Fetch|Clon"
+    r"|Activat"
+    r"|Initializ|Sett|Verify|Clear|Look|Process|Attempt|Uninstall|Cach|Calculat|Serv|Read|Execut|Add"
+    r"|Mov)ing\b",
     re.IGNORECASE,
 )
 MESSAGE_OPENING = Pattern(
-    r"\W{0,6}(?:Failed to|Could not|Unable to|Cannot|No module named|(?:Win)?Error\b|Errno|Exception\b|Warning:)"
+    r"\W{0,6}(?:Failed to|Could not|Unable to|Cannot|No module named|(?:Win)?Error\b|Errno|Exception\b"
+    r"|Warning:)"
     r"|[\w.()-]{1,40}(?: \w+)?:? (?:[Ee]rror|ERROR)(?::| #| \[| \()"
 )
 INTRODUCTION = Pattern(
-    r"(?:\b(?:says?|saying|said|gives?(?: me)?|get|gets|getting|got|shows?|showing|throws?|prints?|reports?|with"
-    r"|error|message|ends in|because|fails|this|that|but)\b|报错|報錯|提示|显示|出现|报|выдает|ошибка|ошибку)[:：,，]? ?|[:：，。] ?|[.?!] "
+    r"(?:\b(?:says?|saying|said|gives?(?: me)?|get|gets|getting|got|shows?|showing|throws?|prints?|reports?"
+    r"|with"
+    r"|error|message|ends in|because|fails|this|that|but)\b|报错|報錯|提示|显示|出现|报|выдает|ошибка"
+    r"|ошибку)[:：,，]? ?|[:：，。] ?|[.?!] "
 )
-_WORD_BREAKS = str.maketrans(dict.fromkeys(",.!?;()", " ") | {"’": "'"})
-_TELLTALES = (
-    *phrases.NOISE, *phrases.FATAL, *phrases.MESSAGES, *phrases.CRASHES, "exited with code", "non-zero exit", "error code: "
-)  # fmt: skip
+_WORD_BREAKS = str.maketrans(dict.fromkeys(",.!?;)", " ") | {"’": "'"})
+_EXIT_STATUSES = ("exited with code", "non-zero exit", "error code: ")
+_TELLTALES = phrases.NOISE + phrases.FATAL + phrases.MESSAGES + phrases.CRASHES + _EXIT_STATUSES
 # How programs word a failure. People say "fails" and "can't".
 _FORMAL = (
     "failed",
@@ -42,7 +56,7 @@ _FORMAL = (
     "is not supported",
     "aborted",
 )
-_PROGRAMS_TOO = frozenset({"got", "getting"})
+_LABELS = ("ERROR:", "WARNING:", "WARNING[", "FATAL:", "{", "[", "|", "for i ")
 
 
 def is_prose(text: str, *, after_prose: bool, after_gap: bool) -> bool:
@@ -51,12 +65,12 @@ def is_prose(text: str, *, after_prose: bool, after_gap: bool) -> bool:
     words = _words(lowered)
     is_routine = lowered.startswith(phrases.ROUTINE) or _ACTIVITY.match(text)
     if is_personal(text):
-        is_data = text.startswith(("{", "[", "|")) or (
-            len(words) < 4 and text.isascii() and _MACHINE.match(text)
-        )
+        is_data = text.startswith(_LABELS) or (len(words) < 4 and any(mark in text for mark in "/\\=_"))
         return not is_data and not (is_routine and not (after_prose or after_gap or "i" in words))
     if not (after_prose or after_gap):
         return lowered.startswith(("and then", "tried ")) or (text[-1] in "?？" and not is_routine)
+    if after_prose and len(text) < 60 and _SPECIFICATION.match(text):
+        return True
     if _MACHINE.match(text) or MESSAGE_OPENING.match(text) or lowered.startswith(phrases.CUDA_ADVICE):
         return False
     narrates = not phrases.NARRATION.isdisjoint(words) or text[-1] in "?？"
@@ -71,18 +85,18 @@ def is_prose(text: str, *, after_prose: bool, after_gap: bool) -> bool:
 
 
 def is_personal(text: str) -> bool:
-    if not phrases.PERSONAL.isdisjoint(set(_words(text.lower())) - _PROGRAMS_TOO):
+    if not phrases.PERSONAL.isdisjoint(_words(text.lower())):
         return True
     return not text.isascii() and holds(text, phrases.PERSONAL_IN_CJK)
 
 
 def _words(lowered: str) -> list[str]:
-    return lowered[:600].translate(_WORD_BREAKS).split()
+    return f" {lowered[:600]} ".replace(" (", " ").replace(": ", " ").translate(_WORD_BREAKS).split()
 
 
 def _is_message(text: str, lowered: str, *, narrates: bool) -> bool:
     """Whether the whole line is a program's message, pasted with nothing around it."""
-    if not lowered.isascii() or holds(lowered, phrases.ALARMS):
+    if is_alarming(lowered):
         position = telltale(lowered)
         if position is not None:
             lead_in = text[:position]

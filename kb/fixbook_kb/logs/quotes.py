@@ -6,17 +6,21 @@ from collections.abc import Iterator
 from fixbook_kb.logs import phrases
 from fixbook_kb.logs.patterns import Pattern
 from fixbook_kb.logs.prose import INTRODUCTION, MESSAGE_OPENING, is_personal, telltale
-from fixbook_kb.logs.recognise import EXCEPTION, Failure, Weight, exception_weight, recognise
+from fixbook_kb.logs.recognise import EXCEPTION, Failure, Weight, exception_weight, is_alarming, recognise
 
 _QUOTATION = Pattern(
-    r"\"([^\"]{4,600})\"|“([^”]{4,600})”|`([^`]{4,600})`|「([^」]{4,600})」|«([^»]{4,600})»|(?<!\w)'([^']{12,600})'(?!\w)"
+    r"\"([^\"]{4,600})\"|“([^”]{4,600})”|`([^`]{4,600})`|「([^」]{4,600})」|«([^»]{4,600})»"
+    r"|(?<!\w)'([^']{12,600})'(?!\w)"
 )
 _BACK_TO_PROSE = Pattern(
-    r"(?<=code: \d) | (?:that |which )?I[ ']|[.,?!]? (?:when(?:ever)?|and|but|so|after|although|while|as soon as) (?:I|i|my|then|now|also|trying)\b"
-    r"|[.,?!] (?:I|i|My|my|Any|any|How|how|What|what|Why|why|Tried(?! to)|Help|help|Thanks|even|although|but)\b|[，。、？]|\? |, and "
+    r"(?<=code: \d) | (?:that |which )?I[ ']|[.,?!]? (?:when(?:ever)?|and|but|so|after|although|while"
+    r"|as soon as) (?:I|i|my|then|now|also|trying)\b"
+    r"|[.,?!] (?:I|i|My|my|Any|any|How|how|What|what|Why|why|Tried(?! to)|Help|help|Thanks|even|although"
+    r"|but)\b|[，。、？]|\? |, and "
 )
 _POINTER = Pattern(
-    r"(?:\b(?:error|message|says?|saying|said|shows?|showing|gives?(?: me)?|throws?|get(?: is)?|getting|fails with)"
+    r"(?:\b(?:error|message|says?|saying|said|shows?|showing|gives?(?: me)?|throws?|get(?: is)?|getting"
+    r"|fails with)"
     r"|报错|提示)[:：,]? ?$"
 )
 _WARNING = Pattern(r"\b[A-Z]\w{2,30}Warning: ")
@@ -70,7 +74,7 @@ def _in_quotes(sentence: str, quotations: list[re.Match[str]]) -> Iterator[Failu
 def _well_known(sentence: str) -> list[Failure]:
     """A message that the sentence runs into: from the last introducing word before its telltale phrase."""
     lowered = sentence.lower()
-    position = telltale(lowered) if len(lowered) == len(sentence) else None
+    position = telltale(lowered) if len(lowered) == len(sentence) and is_alarming(lowered) else None
     if position is None or _DENIAL.search(lowered[:position]):
         return []
     start = max((found.end() for found in INTRODUCTION.finditer(sentence[:position])), default=0)

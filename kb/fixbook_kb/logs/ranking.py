@@ -34,8 +34,8 @@ def rank(events: list[Event]) -> tuple[tuple[Error, ...], dict[Event, int]]:
         return (), {}
     top = groups[0].weight
     roles = list(Role)
-    groups = sorted(groups, key=lambda group: roles.index(_role(group, top)))[:MAX_ERRORS]
-    errors = tuple(Error(g.shown.text, _role(g, top), g.shown.file, g.shown.line) for g in groups)
+    groups = sorted(groups, key=lambda group: roles.index(role_of(group.weight, top)))[:MAX_ERRORS]
+    errors = tuple(Error(g.shown.text, role_of(g.weight, top), g.shown.file, g.shown.line) for g in groups)
     return errors, {event: index for index, group in enumerate(groups) for event in group.events}
 
 
@@ -44,10 +44,6 @@ def role_of(weight: Weight, top: Weight = Weight.FATAL) -> Role:
     if weight <= Weight.WARNING or (Weight.HINT <= weight <= Weight.SURVIVED and top >= Weight.CRASH):
         return Role.WARNING
     return Role.WRAPPER if weight is Weight.WRAPPER else Role.ERROR
-
-
-def _role(group: _Group, top: Weight) -> Role:
-    return role_of(group.weight, top)
 
 
 def _precedence(group: _Group) -> tuple[int, int, int]:

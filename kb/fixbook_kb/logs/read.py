@@ -6,8 +6,8 @@ from dataclasses import replace
 from fixbook_kb.logs.excerpt import excerpt, worst_failures
 from fixbook_kb.logs.joining import join_console_wraps, join_rows
 from fixbook_kb.logs.model import Error, Line, Reading, Report, Role
-from fixbook_kb.logs.ranking import rank, role_of
 from fixbook_kb.logs.patterns import NO_DIGITS
+from fixbook_kb.logs.ranking import rank, role_of
 from fixbook_kb.logs.recognise import EXCEPTION
 from fixbook_kb.logs.redact import redact, redact_and_tell
 from fixbook_kb.logs.rows import Row, clean
@@ -21,7 +21,8 @@ _MAX_PROSE = 8000
 
 def read(report: Report) -> Reading:
     """What the report says, redacted. Time is linear in its size, and the result is bounded."""
-    scanners, secrets = [], []
+    scanners: list[Scanner] = []
+    secrets: list[str] = []
     for part, budget in zip(report.parts, _budgets(report), strict=True):
         rows = list(join_rows(list(clean(join_console_wraps(list(excerpt(part.text, budget)))))))
         redacted, kinds = redact_and_tell("\n".join(row.text for row in rows))

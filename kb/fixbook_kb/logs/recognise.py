@@ -31,7 +31,8 @@ class Failure(NamedTuple):
 
 _NAME = r"(?:[A-Za-z_]\w{0,40}+\.){0,8}"
 EXCEPTION = Pattern(
-    rf"(?<![A-Za-z0-9_.])(?:{_NAME}[A-Z]\w{{0,60}}(?:Error|Exception|Interrupt|NotFound|Failed|Timeout|ExceptionGroup)"
+    rf"(?<![A-Za-z0-9_.])(?:{_NAME}[A-Z]\w{{0,60}}(?:Error|Exception|Interrupt|NotFound|Failed|Timeout"
+    rf"|ExceptionGroup)"
     rf"|{_NAME}Exception|(?:[A-Za-z_]\w{{0,40}}+\.){{1,8}}(?:gaierror|error|Error|timeout|Unsupported))"
     r"(?: ?[:：](?!:)| \((?=\w+\):)|$)",
     re.ASCII,  # An exception's name may follow Chinese text directly.
@@ -61,16 +62,20 @@ _CODE = Pattern(r"(?:except|raise|class|assert|print|if|elif|return)\b[ (].*[:)(
 _COMPILER = Pattern(r"\berror [a-z]{1,3}\d{3,4}:")
 _NAMED_ERROR = Pattern(r"[a-z]Error(?![A-Za-z])")
 _SENTENCE_END = Pattern(r"[.!] (?!skip|ignor|falling|using|proceeding|continuing)")
+# Prompts ask for no "missing fingers", and dumps of settings hold every word.
+_SETTINGS = Pattern(r"(?<!invalid )prompt\W{0,3}[:=]|^arguments: |^namespace\(|^\[?\{.{200}")
+_LONGEST_LEAD_IN = 200
 _COUNT = Pattern(
-    r"\b(?:0|no|without) (?:errors?|fail|missing)|(?:errors?|failed|failures?)['\"]?[=:] ?(?:0|\[\]|none|false)"
+    r"\b(?:0|no|without) (?:errors?|fail|missing)|(?:errors?|failed|failures?)['\"]?[=:] ?(?:0|\[\]|none"
+    r"|false)"
 )
 
 
 def recognise(text: str, level: str | None = None) -> Failure | None:
     """The failure in a line without its prefixes. `level` is the logger's: "error", "warning" or "info"."""
     lowered = text.lower()
-    if level in (None, "info") and lowered.isascii() and not holds(lowered, phrases.ALARMS):
-        return Failure(text, Weight.WRAPPER) if "interrupt" in lowered and EXCEPTION.match(text) else None
+    if level in (None, "info") and not is_alarming(lowered):
+        return None
     if announced := _ANNOUNCEMENT.match(text):
         message = text[announced.end() :]
         return Failure(message if " " in message else text, Weight.FATAL if message else Weight.WRAPPER)
@@ -88,15 +93,27 @@ def recognise(text: str, level: str | None = None) -> Failure | None:
     return None if weight is None else Failure(text, weight)
 
 
+def is_alarming(lowered: str) -> bool:
+    """A quick test that most lines of a log fail."""
+    return not lowered.isascii() or holds(lowered, phrases.ALARMS)
+
+
 def exception_weight(lowered: str) -> Weight:
-    if holds(lowered, phrases.WRAPPERS):
-        return Weight.CRASH if holds(lowered[-120:], phrases.CRASHES) else Weight.WRAPPER
+    if holds(lowered, phrases.WRAPPERS) or lowered.endswith("raised:"):
+        if holds(lowered[-120:], phrases.CRASHES):
+            return Weight.CRASH
+        if "command '" in lowered or not (holds(lowered, phrases.FATAL) or holds(lowered, phrases.MESSAGES)):
+            return Weight.WRAPPER
     return Weight.SURVIVED if holds(lowered, phrases.NOISE) else Weight.FATAL
 
 
 def _is_raised(lead_in: str) -> bool:
     """Whether what stands before an exception is litter, and not a message that mentions it."""
-    lead_in = lead_in[-200:]
+    if holds(lead_in, phrases.NOISE) and len(lead_in) < _LONGEST_LEAD_IN:
+        return False
+    # So much before it is a flattened log.
+    if len(lead_in) > _LONGEST_LEAD_IN:
+        lead_in = lead_in[-30:]
     return not lead_in or not (
         "warn" in lead_in or lead_in.endswith(("(", " an ", " a ")) or holds(lead_in, phrases.FAILURES)
     )
@@ -131,6 +148,8 @@ def _complaint_weight(lowered: str, level: str | None, *, has_exception: bool) -
     if not is_known and (holds(lowered, phrases.WRAPPERS) or _EMPTY.match(lowered[:100])):
         return Weight.WRAPPER
     if _COUNT.search(lowered[:300]) or (level != "error" and _INVENTORY.search(lowered[:200])):
+        return None
+    if not is_known and level != "error" and _SETTINGS.search(lowered[:300]):
         return None
     is_labelled = _LABEL.search(lowered[:200]) is not None
     fails = holds(lowered, phrases.FAILURES) or _NOTHING_FOUND.search(lowered[:200])

@@ -27,6 +27,8 @@ def _token(kind: str, cues: str, body: str) -> _Rule:
 
 
 _KEY = r"(?:token|secret|passw(?:or)?d|api[_ -]?key|(?:access|secret|private|account|wandb|auth)[_-]?key)"
+# Trainers call the word that they teach a token too.
+_NOT_A_TRAINED_WORD = r"(?<!class.token)(?<!instance.token)(?<!placeholder.token)(?<!initializer.token)"
 _KEY_CUES = ("token", "secret", "passw", "key")
 # What code and settings say in a credential's place.
 _NOT_A_VALUE = (
@@ -69,7 +71,8 @@ _CREDENTIALS = (
     _Rule(
         ("bearer", "authorization"),
         Pattern(
-            rf"(?:bearer(?= [^\s]{{0,40}}[\d_.-]| \w{{20}})|authorization{_ASSIGN}[\"']?(?:basic|token|bot|bearer))"
+            rf"(?:bearer(?= [^\s]{{0,40}}[\d_.-]| \w{{20}})"
+            rf"|authorization{_ASSIGN}[\"']?(?:basic|token|bot|bearer))"
             r" {1,3}(?P<hide>[\w.~+/=-]{8,})",
             re.I,
         ),
@@ -81,7 +84,8 @@ _CREDENTIALS = (
     _Rule(
         ("--",),
         Pattern(
-            rf"--(?:[a-z_-]{{0,30}}(?:{_KEY}(?<!class.token)(?<!holder.token)(?<!izer.token)(?<!instance.token)|[_-]auth)|ngrok)(?:=| {{1,3}}|[\"'], ?(?=[\"']))[\"']?"
+            rf"--(?:[a-z_-]{{0,30}}(?:{_KEY}{_NOT_A_TRAINED_WORD}|[_-]auth)|ngrok)"
+            r"(?:=| {1,3}|[\"'], ?(?=[\"']))[\"']?"
             rf"{_NOT_A_VALUE}(?P<hide>[^\s\"'-][^\s\"']{{5,}})"
         ),
         "password or key",
@@ -132,7 +136,8 @@ _PEOPLE = (
     _Rule(
         ("home", "/media/"),
         Pattern(
-            rf"(?:[/\\]home(?<!\.com/home)(?<!\.org/home)\d?|/media(?<![\w.]/media)|/run/media){_SEPARATOR}{_SHARED_FOLDER}"
+            rf"(?:[/\\]home(?<!\.com/home)(?<!\.org/home)\d?|/media(?<![\w.]/media)"
+            rf"|/run/media){_SEPARATOR}{_SHARED_FOLDER}"
             rf"(?P<hide>{_NAME_WORD}+)"
         ),
         mask=USER,
@@ -163,7 +168,8 @@ _PEOPLE = (
         ("@",),
         Pattern(
             r"(?<![\w.%+-])(?!git@)(?P<hide>[\w.%+-]{1,128}+@(?!\dx\.)(?:[\w-]{1,63}+\.){1,8}"
-            r"(?!(?:png|jpe?g|webp|safetensors|ckpt|pt|json|txt|so|dll|service|dev\d)\b)[^\W\d_]{2,24})(?![a-z0-9])"
+            r"(?!(?:png|jpe?g|webp|safetensors|ckpt|pt|json|txt|so|dll|service"
+            r"|dev\d)\b)[^\W\d_]{2,24})(?![a-z0-9])"
         ),
         mask=EMAIL,
     ),

@@ -9,8 +9,10 @@ from fixbook_kb.logs.splitting import embedded_messages, split_flattened
 
 # A paste often loses the escape character, or shows it as an arrow or as its code.
 _TERMINAL = Pattern(
-    r"(?:\x1b|←|␛|\ufffd|\\u001b|\\x1b|\\033|\^\[)\[[0-9;?]{0,30}[A-Za-z]|\x1b\][^\x07\x1b]{0,300}(?:\x07|\x1b\\)"
-    r"|\[\d{1,2}(?:;\d{1,3}){0,5}m(?!\])|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x85\u2028\u2029\u200b\ufeff\ud800-\udfff]"
+    r"(?:\x1b|←|␛|\ufffd|\\u001b|\\x1b|\\033|\^\[)\[[0-9;?]{0,30}[A-Za-z]|\x1b\][^\x07\x1b]{0,300}(?:\x07"
+    r"|\x1b\\)"
+    r"|\[\d{1,2}(?:;\d{1,3}){0,5}m(?!\])"
+    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x85\u2028\u2029\u200b\ufeff\ud800-\udfff]"
 )
 _BAR = Pattern(
     r"(?P<percent>\d{1,3}% ?(?:\|[^|]{0,300}+\|)? ?|\|(?:[^|A-Za-z]{0,300}+\|)? ?|(?<![\w/.]))"
@@ -19,7 +21,8 @@ _BAR = Pattern(
 )
 _SOURCE_COLUMN = Pattern(r" [\w-]{1,60}\.py:\d+$")
 _MARKUP = Pattern(
-    r"^(?:`{3,}(?:[a-z]{0,12}$)?|#{1,4} (?=\S))|`{3,}$|</?(?:details|summary|pre|code|p|br) ?/?>|<!--.{0,500}?-->"
+    r"^(?:`{3,}(?:[a-z]{0,12}$)?|#{1,4} (?=\S))|`{3,}$|</?(?:details|summary|pre|code|p|br) ?/?>"
+    r"|<!--.{0,500}?-->"
 )
 _BORDER = "─━═╭╮╰╯┌┐└┘│┃ "
 _MAX_NESTING = 2
@@ -111,7 +114,7 @@ def _unmarked(text: str) -> str:
     """Without the Markdown that people wrap around a paste."""
     if "```" in text or "<" in text or text.startswith("#"):
         text = _MARKUP.sub("", text).strip()
-    if "**" in text and (text.startswith(("**", "- **")) or text.endswith("**")):
+    if "**" in text and (text.startswith(("**", "- **")) or text.endswith("**") or "Error:**" in text):
         text = text.removeprefix("- ").replace("**", "").strip()
     if text.count("`") % 2:
         text = text[1:] if text.startswith("`") else text.removesuffix("`")

@@ -13,13 +13,18 @@ from fixbook_kb.logs.rows import Row
 
 _HEADER = Pattern(r"(?:\+ Exception Group |[\w.]+:? +)?T\w{6,8} ?\(most recent call last\)|回溯（")
 _FRAME = Pattern(
-    r"File [\"“].{1,400}[\"”], line \d|File \S.{0,400}:\d+(?:, in |$)|文件 ?“|Cell In ?\[|\S.{0,300}\.py:\d+ in \S+$"
+    r"File [\"“].{1,400}[\"”], line \d|File \S.{0,400}:\d+(?:, in |$)|文件 ?“"
+    r"|Cell In ?\[|\S.{0,300}\.py:\d+ in \S+$"
     r"|\[Previous line repeated|[~^]{3,}$|(?:❱ |-+> )\d+ |\d+ │"
+    r"|<ipython-input|\S.{0,300}\.py in \S+(?:\(.*\))?$|\d+ frames$"
 )
 # Stacks that come after their error: JavaScript, .NET, C++, Rust, and Python's fault handler.
 _STACK = Pattern(
-    r"at (?:async |new )?\S+(?: ?\(|:\d)|frame #\d|\d+: +0x|0x[0-9A-Fa-f]{8}|[Ss]tack backtrace|Exception raised from"
-    r"|(?:Stack|(?:Current t|T)hread \w+) \(most recent call first|warnings\.warn\(|(?:logger\.)?warn(?:ing)?\("
+    r"at (?:async |new )?\S+(?: ?\(|:\d)|frame #\d|\d+: +0x|0x[0-9A-Fa-f]{8}|[Ss]tack backtrace"
+    r"|Exception raised from"
+    r"|At line:\d+ char|\+ (?:CategoryInfo|FullyQualifiedErrorId|~~~)"
+    r"|(?:Stack|(?:Current t|T)hread \w+) \(most recent call first|warnings\.warn\("
+    r"|(?:logger\.)?warn(?:ing)?\("
 )
 _ANY_EXCEPTION = Pattern(
     r"(?:[a-z_]\w*\.)*(?:[A-Z]+[a-z]+){2,}(?::|$)|(?:[a-z_]\w*\.)+[A-Z]\w+(?::|$)|(?:error|Error): "
@@ -88,7 +93,7 @@ class Scanner:
     def feed(self, row: Row) -> None:
         if row.is_bar and "loss=nan" in row.text:
             self._add(row, None, self._event(row, Failure("loss=nan", Weight.HINT)))
-        elif row.is_bar or row.is_data:
+        elif row.text and (row.is_bar or row.is_data):
             self._add(row, Role.OUTPUT)
         elif not row.text.strip("-=*_#~ ") or (len(row.text) < 300 and is_boilerplate(row.text)):
             self._after_gap = True
@@ -159,12 +164,20 @@ class Scanner:
             self._take_prose(row)
         elif is_exception or (ends_traceback and _ANY_EXCEPTION.match(text)):
             self._take_exception(row, Failure(text, exception_weight(lowered)))
+        elif self._is_introduced(row):
+            self._open(row, Failure(text, Weight.FATAL))
         elif self._continues(row, lowered):
             self._take_continuation(row)
-        elif not row.is_logged and is_prose(text, after_prose=self._after_prose, after_gap=self._after_gap):
+        elif self._is_prose(row):
             self._take_prose(row)
         else:
             self._take_output(row, lowered)
+
+    def _is_prose(self, row: Row) -> bool:
+        if row.is_logged:
+            # A chat puts the time before what people say.
+            return row.level is None and (" I " in row.text or " my " in row.text)
+        return is_prose(row.text, after_prose=self._after_prose, after_gap=self._after_gap and row.indent < 2)
 
     def _take_prose(self, row: Row) -> None:
         self._message = None
@@ -202,6 +215,14 @@ class Scanner:
         else:
             self._open(row, failure)
 
+    def _is_introduced(self, row: Row) -> bool:
+        """Some wrappers print the message of the exception that they caught, without its name."""
+        above = self.entries[-1].row.text if self._message else ""
+        is_wrapper = above.endswith("see its traceback):") or (
+            above.startswith("Error occurred when executing") and above.endswith(":")
+        )
+        return is_wrapper and not is_personal(row.text)
+
     def _continues(self, row: Row, lowered: str) -> bool:
         first = self._message
         if (
@@ -214,6 +235,8 @@ class Scanner:
         is_awaited = self.entries[-1].row.text.endswith(":") and self._message_lines < _MAX_UNINDENTED
         is_indented = row.indent > first.row.indent and not self._after_gap
         follows = lowered.startswith(phrases.FOLLOW_UPS) and not lowered.startswith(phrases.ROUTINE)
+        if self._message_lines and row.text[0].islower() and self.entries[-1].row.text[-1:].isalpha():
+            follows = not lowered.startswith(phrases.ROUTINE)
         if first.event.weight < Weight.WRAPPER or first.event.weight is Weight.HINT:
             follows, is_awaited = lowered.startswith(phrases.CUDA_ADVICE), is_awaited and not self._after_gap
         if not (is_awaited or is_indented or (follows and not self._after_gap)):
@@ -232,9 +255,6 @@ class Scanner:
         assert self._message and self._message.event
         event = self._message.event
         self._message_lines += 1
-        if event.weight is Weight.WRAPPER and event.text.startswith("Error occurred when executing"):
-            self._open(row, Failure(row.text, Weight.FATAL))
-            return
         if self._message_lines == 1 and event.text.endswith("Warning:"):
             event.text, event.line, event.weight = row.text, row.number, warning_weight(row.text.lower())
         elif (

@@ -8,12 +8,14 @@ from functools import cache
 from typing import Any
 
 from fixbook_kb import limits
+from fixbook_kb.logs.joining import is_cut
 from fixbook_kb.logs.patterns import Pattern
 from fixbook_kb.problems import BadInput, LimitExceeded
 
 _TOO_LARGE = f"The image is larger than the limit of {limits.MAX_IMAGE_PIXELS // 10**6} megapixels."
 _MAX_SIDE = 2560
 _MAX_ASPECT = 6
+_MIN_CONSOLE_WIDTH = 76
 
 # One engine serves every thread, and neither it nor the warning filters are safe to share.
 _LOCK = threading.Lock()
@@ -25,8 +27,8 @@ _REPAIRS = (
         Pattern(r"^ *File ?[\"'“”]{1,2}(.{1,400}?)[\"'“”]{1,2} ?[,.] ?[l1I]ine ?(\d+) ?[,.] ?in ?"),
         r'  File "\1", line \2, in ',
     ),
-    (Pattern(r"\b[O0]SError"), "OSError"),
-    (Pattern(r"[O0]ut[O0]fMemory"), "OutOfMemory"),
+    (Pattern(r"\b[Oo0]SError"), "OSError"),
+    (Pattern(r"[Oo0]ut[Oo0]fMemory"), "OutOfMemory"),
     (Pattern(r"\b(Runtime|Import|Value|Type|Attribute|NotFound) Error(?= ?:)"), r"\1Error"),
     (Pattern(r"(Error|Exception|Warning|error|ERROR|WARNING) ?:(?=[^\s:])"), r"\1: "),
     (Pattern(r"(Error|Exception) :"), r"\1:"),
@@ -50,6 +52,7 @@ class NeedsText(BadInput):
 class _Box:
     text: str
     left: float
+    right: float
     middle: float
     height: float
 
@@ -78,10 +81,16 @@ def read_screenshot(data: bytes) -> str:
     if not result.txts:
         raise NeedsText("No text was found in the image. Paste the error as text.")
     boxes = [
-        _Box(text, corners[:, 0].min(), corners[:, 1].mean(), corners[3, 1] - corners[0, 1])
+        _Box(
+            text,
+            corners[:, 0].min(),
+            corners[:, 0].max(),
+            corners[:, 1].mean(),
+            corners[3, 1] - corners[0, 1],
+        )
         for text, corners in zip(result.txts, result.boxes, strict=True)
     ]
-    return "\n".join(map(repair, _lines(boxes)))
+    return "\n".join(_lines(_rows(boxes)))
 
 
 def repair(line: str) -> str:
@@ -126,17 +135,27 @@ def _engine() -> Any:
     return RapidOCR(params={"Global.log_level": "critical", "Global.max_side_len": _MAX_SIDE + 32})
 
 
-def _lines(boxes: list[_Box]) -> list[str]:
+def _rows(boxes: list[_Box]) -> list[list[_Box]]:
     rows: list[list[_Box]] = []
     for box in sorted(boxes, key=lambda box: box.middle):
         if rows and box.middle - rows[-1][0].middle < min(box.height, rows[-1][0].height) / 2:
             rows[-1].append(box)
         else:
             rows.append([box])
-    margin = min(box.left for box in boxes)
-    lines = []
+    return [sorted(row, key=lambda box: box.left) for row in rows]
+
+
+def _lines(rows: list[list[_Box]]) -> list[str]:
+    """The console's lines, with their indentation, and whole again where its right edge cut them."""
+    margin, edge = min(row[0].left for row in rows), max(row[-1].right for row in rows)
+    lines: list[str] = []
+    reached_edge = False
     for row in rows:
-        row.sort(key=lambda box: box.left)
         indent = "    " if row[0].left - margin > row[0].height else ""
-        lines.append(indent + " ".join(box.text.strip() for box in row))
+        line = repair(indent + " ".join(box.text.strip() for box in row))
+        if reached_edge and not line[:1].isupper() and is_cut(lines[-1], line):
+            lines[-1] += line
+        else:
+            lines.append(line)
+        reached_edge = len(line) >= _MIN_CONSOLE_WIDTH and edge - row[-1].right < row[-1].height
     return lines

@@ -1,5 +1,6 @@
 """Lines that hold several: a flattened paste, a JSON record, a string with escaped newlines."""
 
+import re
 from itertools import pairwise
 
 from fixbook_kb.logs.patterns import Pattern
@@ -16,10 +17,12 @@ _LITERAL_STARTS = (
     "!!! Exception during",
     "[rank",
     "[notice]",
+    "- **Exception ",
+    "## Stack Trace",
 )
 _LINE_START = Pattern(
-    "|".join(start.replace("(", r"\(").replace("[", r"\[") for start in _LITERAL_STARTS)
-    + r"|File \"[^\"]{1,400}+\", line \d|For debugging consider|Compile with `|size mismatch for"
+    "|".join(map(re.escape, _LITERAL_STARTS)) + r"|(?<=see its traceback\): )"
+    r"|File \"[^\"]{1,400}+\", line \d|For debugging consider|Compile with `|size mismatch for"
     r"|\[?20\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?=[.,]\d+(?:\]|:? [-\[A-Z])|\]| [A-Z]{4})"
     r"|\d\d:\d\d:\d\d-\d{6} [A-Z]{4}|\[?[IWE]\d{3,4} \d\d:\d\d:\d\d"
 )
@@ -32,7 +35,8 @@ _PADDING = Pattern(r" {24,}")
 _GAP = Pattern(r"(?<=\S\S)(?<![:,])  +(?=\S)")
 _FIELD = Pattern(
     r"[\"'](?P<key>error|details?|message|msg|reason|exception_message|exception|traceback|exc_info|stack"
-    r"|log|text|stderr|output|evalue)[\"']: ?\[?(?:\"(?P<double>(?:[^\"\\]|\\.)*+)\"|'(?P<single>(?:[^'\\]|\\.)*+)')"
+    r"|log|stderr|output|evalue)[\"']: ?\[?(?:\"(?P<double>(?:[^\"\\]|\\.)*+)\"|'(?P<single>(?:[^'\\]"
+    r"|\\.)*+)')"
 )
 _ESCAPE = Pattern(r"\\(?:u[0-9a-fA-F]{4}|[nrt\"'\\/])")
 _ESCAPES = {"n": "\n", "r": "", "t": "\t"}
@@ -57,6 +61,9 @@ def split_flattened(text: str) -> list[str]:
 
 def _may_be_flattened(text: str) -> bool:
     tail = text[1:]
+    # A notebook's header names the exception, and PowerShell repeats the first line of a failure.
+    if text.startswith("+ ") or ("  Traceback (" in text and text.endswith("call last)")):
+        return False
     if text.startswith('File "'):
         return "Error" in tail or "Exception" in tail or 'File "' in tail
     return (
@@ -64,6 +71,7 @@ def _may_be_flattened(text: str) -> bool:
         or any(start in tail for start in _LITERAL_STARTS)
         or text.startswith("Traceback (")
         or text.count("ERROR: ") > 1
+        or "see its traceback): " in text
         or _CLOCK.search(tail) is not None
     )
 

@@ -108,3 +108,8 @@ def test_any_bytes_give_clean_text_or_a_refusal(data):
     except BadInput:
         return
     assert b"\0" not in text.encode()
+
+
+def test_japanese_messages_on_a_chinese_console():
+    text = "steps for 10 epochs is / 指定エポックまでのステップ数: 200\n"
+    assert decode(text.encode("gbk")) == text

@@ -99,3 +99,9 @@ collect(files=files)
 def test_typical_damage_is_repaired(recognised, expected):
     assert repair(recognised) == expected
     assert repair(expected) == expected
+
+
+def test_a_line_that_the_consoles_edge_cut_is_whole_again(screenshot):
+    error = "ImportError: cannot import name 'cached_download' from 'huggingface_hub' in the folder of this environment"
+    image = screenshot([error[:92], error[92:]], size=(860, 52))
+    assert read(collect(files=[("a.png", image)])).root.text == error
