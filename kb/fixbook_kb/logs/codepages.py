@@ -47,7 +47,11 @@ def decode_legacy(data: bytes) -> str:
     def recode(line: re.Match[bytes]) -> bytes:
         return line[0] if _is_utf8(line[0]) else line[0].decode(encoding, "replace").encode()
 
-    return re.sub(rb"(?m)^[\x00-\x09\x0b-\x7f]*+[\x80-\xff].*", recode, data).decode()
+    # In blocks of whole lines, since a substitution holds all its pieces in memory at once.
+    return "".join(
+        re.sub(rb"(?m)^[\x00-\x09\x0b-\x7f]*+[\x80-\xff].*", recode, block[0]).decode()
+        for block in re.finditer(rb"(?s).{1,1000000}[^\n]*\n?", data)
+    )
 
 
 def _non_ascii_lines(data: bytes) -> Iterator[bytes]:

@@ -24,6 +24,10 @@ _SPECIFICATION = Pattern(
     r"|rx) ?\d)",
     re.IGNORECASE,
 )
+_ANNOUNCEMENT = Pattern(
+    r"(?:\b(?:this error|error|error message|message) ?:|\b(?:says|gives(?: me)?|throws|fails with) ?:?"
+    r"|(?:报错|提示)(?:如下)?[:：])$"
+)
 _ACTIVITY = Pattern(
     r"(?:Load|Us|Install|Launch|Start|Check|Creat|Download|Collect|Build|Prepar|Apply|Runn|Sav|Fetch|Clon"
     r"|Activat"
@@ -82,6 +86,15 @@ def is_prose(text: str, *, after_prose: bool, after_gap: bool) -> bool:
     if after_prose:
         return len(words) > 1 or not text.isascii()
     return narrates or function_words >= 3 or (len(words) > 3 and not text.isascii() and "/" not in text)
+
+
+def is_pointed_to(text: str, sentence: str) -> bool:
+    """Whether `text` is the error that the sentence above it announces, whatever its words."""
+    lowered = text.lower()
+    if not _ANNOUNCEMENT.search(sentence[-40:].lower()) or " " not in text:
+        return False
+    is_routine = lowered.startswith(phrases.ROUTINE) or _ACTIVITY.match(text) or _MACHINE.match(text)
+    return not (is_routine or is_personal(text) or phrases.NARRATION.intersection(_words(lowered)))
 
 
 def is_personal(text: str) -> bool:

@@ -84,7 +84,7 @@ _CREDENTIALS = (
     _Rule(
         ("--",),
         Pattern(
-            rf"--(?:[a-z_-]{{0,30}}(?:{_KEY}{_NOT_A_TRAINED_WORD}|[_-]auth)|ngrok)"
+            rf"--(?=[a-z])(?:[a-z_-]{{0,30}}(?:{_KEY}{_NOT_A_TRAINED_WORD}|[_-]auth)|ngrok)"
             r"(?:=| {1,3}|[\"'], ?(?=[\"']))[\"']?"
             rf"{_NOT_A_VALUE}(?P<hide>[^\s\"'-][^\s\"']{{5,}})"
         ),

@@ -6,7 +6,7 @@ from fixbook_kb.logs import phrases
 from fixbook_kb.logs.model import Role
 from fixbook_kb.logs.patterns import Pattern
 from fixbook_kb.logs.phrases import holds
-from fixbook_kb.logs.prose import is_boilerplate, is_personal, is_prose
+from fixbook_kb.logs.prose import is_boilerplate, is_personal, is_pointed_to, is_prose
 from fixbook_kb.logs.quotes import clause, quoted_failure
 from fixbook_kb.logs.recognise import EXCEPTION, Failure, Weight, exception_weight, recognise, warning_weight
 from fixbook_kb.logs.rows import Row
@@ -168,10 +168,17 @@ class Scanner:
             self._open(row, Failure(text, Weight.FATAL))
         elif self._continues(row, lowered):
             self._take_continuation(row)
+        elif self._is_pointed_to(row):
+            self._open(row, Failure(text, Weight.HINT))
         elif self._is_prose(row):
             self._take_prose(row)
         else:
             self._take_output(row, lowered)
+
+    def _is_pointed_to(self, row: Row) -> bool:
+        if row.is_logged or not (self._after_prose and self.entries):
+            return False
+        return is_pointed_to(row.text, self.entries[-1].row.text) and recognise(row.text) is None
 
     def _is_prose(self, row: Row) -> bool:
         if row.is_logged:

@@ -303,3 +303,9 @@ def test_any_text_gives_a_consistent_reading(text):
     assert result.text.encode().count(b"\n") == max(len(result.lines) - 1, 0)
     assert {line.error for line in result.lines} - {None} == set(range(len(result.errors)))
     assert all(error.text for error in result.errors)
+
+
+def test_the_line_that_a_sentence_announces_is_an_error_whatever_its_words():
+    result = reading("When I press start it says:", "Backend went away")
+    assert (result.root.text, result.prose) == ("Backend went away", "When I press start it says:")
+    assert reading("When I press start it says:", "Loading weights from disk").root is None
