@@ -15,6 +15,9 @@ COMMANDS = {
     "import": ("fixbook.cli.import_threads", "Put issue threads into the index."),
     "draft": ("fixbook.cli.draft", "Propose cases from threads, and review them."),
     "eval": ("fixbook.cli.evaluate", "Score labelled reports."),
+    "discord": ("fixbook.discord.command", "Run the Discord bot."),
+    "github": ("fixbook.github.command", "Reply to a GitHub event, or try fixbook on past issues."),
+    "serve": ("fixbook.serve", "Serve the web page, the API and the GitHub webhook."),
 }
 
 

@@ -1,6 +1,9 @@
 """The `[github]` settings."""
 
-from pydantic import Field, SecretStr
+import re
+from pathlib import Path
+
+from pydantic import Field, SecretStr, field_validator
 
 from fixbook_kb.record import Record
 
@@ -11,3 +14,43 @@ class GitHubSettings(Record):
     )
     token: SecretStr | None = Field(default=None, description="A token, for imports and replies.")
     webhook_secret: SecretStr | None = Field(default=None, description="Without it the webhook is off.")
+    app_id: str | None = Field(
+        default=None, coerce_numbers_to_str=True, description="The id of a GitHub App, to reply as that App."
+    )
+    private_key: SecretStr | None = Field(default=None, description="The App's private key, as PEM text.")
+    private_key_file: Path | None = Field(default=None, description="The App's private key, as a PEM file.")
+    repositories: list[str] = Field(
+        default=[], description="If any, the webhook serves only these: `OWNER/REPO` or `OWNER/*`."
+    )
+    dry_run: bool = Field(default=False, description="Post nothing, in any repository.")
+    attachment_hosts: list[str] = Field(
+        default=[
+            "github.com",
+            "objects.githubusercontent.com",
+            "user-images.githubusercontent.com",
+            "private-user-images.githubusercontent.com",
+            "github-production-user-asset-6210df.s3.amazonaws.com",
+        ],
+        description="The only places that attachments come from: `HOST` for HTTPS, or `SCHEME://HOST:PORT`.",
+    )
+    writes_per_minute: int = Field(
+        default=60, ge=1, description="Comments that one process writes in a minute. GitHub allows 80 in all."
+    )
+    lease_seconds: float = Field(
+        default=15, ge=1, description="How soon the work of a replica that died goes to another."
+    )
+    vote_poll_seconds: float = Field(
+        default=600, gt=0, description="How often a new comment's thumbs are read. Older ones wait longer."
+    )
+
+    @field_validator("api_url")
+    @classmethod
+    def _is_an_address(cls, url: str) -> str:
+        if not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/[\w./-]*)?", url, re.ASCII):
+            raise ValueError("expected an address such as https://HOST/api/v3")
+        return url.rstrip("/")
+
+    @field_validator("token", "webhook_secret", "private_key")
+    @classmethod
+    def _blank_is_unset(cls, secret: SecretStr | None) -> SecretStr | None:
+        return secret if secret and secret.get_secret_value().strip() else None

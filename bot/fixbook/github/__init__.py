@@ -1,0 +1,1 @@
+"""Replies to issues and discussions, from an Action or a webhook."""
