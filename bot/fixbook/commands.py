@@ -14,6 +14,7 @@ COMMANDS = {
     "cases": ("fixbook.cli.cases", "List, show, start and check cases."),
     "import": ("fixbook.cli.import_threads", "Put issue threads into the index."),
     "draft": ("fixbook.cli.draft", "Propose cases from threads, and review them."),
+    "desk": ("fixbook.cli.desk", "See which cases to write or check next."),
     "eval": ("fixbook.cli.evaluate", "Score labelled reports."),
     "discord": ("fixbook.discord.command", "Run the Discord bot."),
     "github": ("fixbook.github.command", "Reply to a GitHub event, or try fixbook on past issues."),

@@ -3,11 +3,11 @@
 import asyncio
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
-from typing import Self
+from typing import Self, TypeVar
 
 from fixbook.answer import Answer
 from fixbook.book import Fixbook
@@ -22,6 +22,8 @@ _log = logging.getLogger(__name__)
 _SMALL_BYTES = 256 * 1024
 _PACKED = (b"\x1f\x8b", b"PK", b"\x89PNG", b"\xff\xd8", b"RIFF", b"GIF8", b"BM")
 _UPKEEP_SECONDS = 60
+
+_Result = TypeVar("_Result")
 
 
 class Busy(FixbookError):
@@ -58,14 +60,20 @@ class Service:
         lenient: bool = False,
     ) -> Evidence:
         """Raises `BadInput` or `Busy`. With `lenient`, a file that cannot be read is only a notice."""
-        if self.waiting >= self.settings.queue_length:
-            raise Busy("fixbook is very busy just now. Please try again in a minute.")
 
         def work() -> Evidence:
             evidence = self.book.examine(collect(text=text, files=files, lenient=lenient), as_of=as_of)
             return self.book.refine(evidence, env=env, facts=facts)
 
-        size = len(text or "") + len(env or "") + sum(len(data) for _, data in files)
+        return await self.in_lane(work, characters=len(text or "") + len(env or ""), files=files)
+
+    async def in_lane(
+        self, work: Callable[[], _Result], *, characters: int, files: Sequence[tuple[str, bytes]] = ()
+    ) -> _Result:
+        """Do `work` in the lane for a report of this much text and these files. Raises `Busy`."""
+        if self.waiting >= self.settings.queue_length:
+            raise Busy("fixbook is very busy just now. Please try again in a minute.")
+        size = characters + sum(len(data) for _, data in files)
         is_small = size <= _SMALL_BYTES and not any(data.startswith(_PACKED) for _, data in files)
         self.waiting += 1
         try:

@@ -1,0 +1,98 @@
+"""`fixbook desk`."""
+
+import argparse
+import json
+import sys
+from contextlib import closing
+from dataclasses import asdict
+
+from fixbook.book import Fixbook
+from fixbook.cli.page import Page
+from fixbook.cli.progress import progress_bar
+from fixbook.desk import DEFAULT_DAYS, DEFAULT_ERRORS, Desk
+from fixbook.store.activity import Activity
+from fixbook.store.database import open_database
+from fixbook_kb.problems import BadInput
+
+_COLUMNS = ("questions", "match", "possible", "none", "worked", "failed")
+_BAR_WIDTH = 30
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+    unanswered = actions.add_parser("unanswered", help="errors without a sure answer, the commonest first")
+    unanswered.add_argument("--limit", type=int, default=DEFAULT_ERRORS, metavar="N", help="how many")
+    unanswered.add_argument("--draft", metavar="ID", help="start a draft from one of them")
+    cases = actions.add_parser("cases", help="fixes that keep failing, and cases unchecked for a year")
+    activity = actions.add_parser("activity", help="questions, answers and votes by day")
+    activity.add_argument("--days", type=int, default=DEFAULT_DAYS, metavar="N", help="how many")
+    for action in (unanswered, cases, activity):
+        action.add_argument("--json", action="store_true", help="print it as JSON")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with closing(open_database(arguments.settings)) as database:
+        desk = Desk(Fixbook(arguments.settings, progress=progress_bar), Activity(database))
+        {"unanswered": _unanswered, "cases": _cases, "activity": _activity}[arguments.action](desk, arguments)
+    return 0
+
+
+def _unanswered(desk: Desk, arguments: argparse.Namespace) -> None:
+    if arguments.draft is not None:
+        _start_draft(desk, arguments)
+        return
+    if arguments.limit < 1:
+        raise BadInput("--limit takes a number from 1 up")
+    errors = desk.unanswered(arguments.limit)
+    if arguments.json:
+        _print_json([asdict(entry) for entry in errors])
+        return
+    page = Page(sys.stdout)
+    for entry in errors:
+        page.paragraph(" ".join(entry.error.split()), bullet=f"{entry.count:5}x  ")
+        state = (
+            f"has a case now: {entry.case}" if entry.case else entry.id + " (has a draft)" * entry.has_draft
+        )
+        page.line(state + f", in {len(entry.others) + 1} wordings" * bool(entry.others), "dim", indent=8)
+    advice = "To write a case, run `fixbook desk unanswered --draft ID`."
+    print(advice if errors else "There are no unanswered errors.", file=sys.stderr)
+
+
+def _start_draft(desk: Desk, arguments: argparse.Namespace) -> None:
+    id = desk.start_draft(arguments.draft)
+    if arguments.json:
+        _print_json({"id": id, "path": desk.drafts.path(id)})
+    else:
+        print(desk.drafts.path(id))
+        print(f"Edit it, then run `fixbook draft --accept {id}`.", file=sys.stderr)
+
+
+def _cases(desk: Desk, arguments: argparse.Namespace) -> None:
+    failing, stale = desk.failing_fixes(), desk.stale_cases()
+    if arguments.json:
+        _print_json({"failing": [asdict(fix) for fix in failing], "stale": [asdict(case) for case in stale]})
+        return
+    page = Page(sys.stdout)
+    page.line(f"Fixes that keep failing: {len(failing)}", "bold")
+    for fix in failing:
+        page.line(f"{fix.case}: failed {fix.failed}, worked {fix.worked}", indent=2)
+        page.paragraph(fix.text, "dim", indent=4)
+    page.heading(f"Not checked for a year: {len(stale)}")
+    for case in stale:
+        page.line(f"{case.checked}  {case.case}", indent=2)
+
+
+def _activity(desk: Desk, arguments: argparse.Namespace) -> None:
+    days = desk.days(arguments.days)
+    if arguments.json:
+        _print_json([asdict(day) | {"questions": day.questions} for day in days])
+        return
+    most = max(day.questions for day in days) or 1
+    print("day (UTC) " + "".join(f"{name:>10}" for name in _COLUMNS))
+    for day in days:
+        numbers = "".join(f"{getattr(day, name):10}" for name in _COLUMNS)
+        print(f"{day.date}{numbers}  {'#' * round(_BAR_WIDTH * day.questions / most)}".rstrip())
+
+
+def _print_json(value: object) -> None:
+    print(json.dumps(value, default=str))

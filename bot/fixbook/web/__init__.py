@@ -1,0 +1,1 @@
+"""The server: pages for users, a JSON API, and the maintainers' desk."""

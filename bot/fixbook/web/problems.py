@@ -1,0 +1,72 @@
+"""What each kind of failure is in HTTP."""
+
+import logging
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+from fixbook.drafts import UnknownDraft
+from fixbook.service import Busy
+from fixbook.store.database import StoreUnavailable
+from fixbook_kb.problems import BadInput, FixbookError, LimitExceeded
+
+_log = logging.getLogger(__name__)
+
+
+class NotFound(FixbookError):
+    """No such case, fix or answer."""
+
+
+class Forbidden(FixbookError):
+    """A form that did not come from our own page."""
+
+
+class TooSlow(FixbookError):
+    """An upload stalled."""
+
+
+class TooOften(FixbookError):
+    def __init__(self, message: str, *, seconds: int) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
+@dataclass(frozen=True)
+class Problem:
+    status: int
+    text: str
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+_STATUSES = (
+    (Forbidden, 403),
+    (NotFound, 404),
+    (UnknownDraft, 404),
+    (TooSlow, 408),
+    (LimitExceeded, 413),
+    (BadInput, 400),
+)
+_TEXTS = {404: "There is nothing at this address.", 405: "This address does not take that method."}
+_SOON = {"Retry-After": "10"}
+
+
+def problem_of(failure: Exception) -> Problem:
+    """What to tell the client. What it must not be told goes to the log."""
+    for kind, status in _STATUSES:
+        if isinstance(failure, kind):
+            return Problem(status, str(failure))
+    match failure:
+        case TooOften():
+            return Problem(429, str(failure), {"Retry-After": str(failure.seconds)})
+        case Busy():
+            return Problem(503, str(failure), _SOON)
+        case StoreUnavailable():
+            _log.error("the store is unavailable: %s", failure)
+            return Problem(503, "The server cannot reach its database just now. Please try again.", _SOON)
+        case web.HTTPError():
+            kept = {
+                name: failure.headers[name] for name in ("Allow", "Retry-After") if name in failure.headers
+            }
+            return Problem(failure.status, _TEXTS.get(failure.status) or failure.text or failure.reason, kept)
+    _log.error("a request failed", exc_info=failure)
+    return Problem(500, "Something broke inside fixbook. The server's log says where.")
