@@ -60,7 +60,7 @@ def _embed_missing(store: ThreadStore, encoder: Encoder, texts: dict[bytes, str]
     known = store.derived_keys(encoder.stamp)
     missing = [key for key in texts if key not in known]
     if missing:
-        with progress(f"Embedding {len(missing):,} titles and opening posts", len(missing)) as advance:
+        with progress(f"Embedding titles and opening posts ({len(missing):,})", len(missing)) as advance:
             for start in range(0, len(missing), _BATCH):
                 keys = missing[start : start + _BATCH]
                 vectors = encoder.encode([texts[key] for key in keys]).astype("<f4")

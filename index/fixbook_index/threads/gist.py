@@ -31,7 +31,7 @@ def gist_of(title: str, body: str, error: str | None) -> Gist:
     body = " ".join(re.sub(r"https?://\S+", "", without_form(body[:_MAX_BODY])).split())[:_PASSAGE]
     signature = propose_signature(error) if error else None
     terms = _terms(title) * _TITLE_WEIGHT + _terms(body) + _terms((error or "")[:_MAX_TITLE])
-    fault = _hash(" ".join(signature.words)) if signature and not signature.weak else 0
+    fault = _hash(signature.key) if signature and not signature.weak else 0
     return Gist(title, f"{title}\n{body}", dict(Counter(map(_hash, terms))), fault)
 
 

@@ -31,7 +31,7 @@ def all_notes(store: ThreadStore, *, progress: Progress = no_progress) -> Iterat
     known = store.derived_keys(_KIND)
     unread = [row for row in digests if row[2] not in known]
     if unread:
-        with progress(f"Reading {len(unread):,} threads", len(unread)) as advance:
+        with progress(f"Reading threads ({len(unread):,})", len(unread)) as advance:
             rest = iter(unread)
             while batch := list(islice(rest, _BATCH)):
                 threads = {key: store.get(repo, number) for repo, number, key in batch}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fixbook_index.progress import Progress, no_progress
 from fixbook_index.threads.notes import all_notes
 from fixbook_index.threads.store import ThreadStore
-from fixbook_kb.threads.drafting import Draft, draft_redacted_thread
+from fixbook_kb.threads.drafting import MAX_FIXES, Draft, draft_redacted_thread, id_of_error
 from fixbook_kb.threads.signature import propose_signature
 
 _MERGED = 5  # Threads whose fixes go into one draft.
@@ -21,11 +21,11 @@ class Repeat:
 
 def repeated_faults(store: ThreadStore, *, progress: Progress = no_progress) -> list[Repeat]:
     """The most repeated first. Errors too short to tell faults apart come last, however common."""
-    groups: dict[tuple[str, ...], list[tuple[bool, list[float], str, str, int]]] = defaultdict(list)
+    groups: dict[str, list[tuple[bool, list[float], str, str, int]]] = defaultdict(list)
     for notes in all_notes(store, progress=progress):
         if notes.error:
             row = (notes.has_confirmed_fix, notes.times[:1], notes.error, notes.hit.repo, notes.hit.number)
-            groups[propose_signature(notes.error).words].append(row)
+            groups[propose_signature(notes.error).key].append(row)
     repeats = []
     for rows in groups.values():
         rows.sort(reverse=True)
@@ -44,4 +44,5 @@ def draft_repeat(store: ThreadStore, repeat: Repeat) -> Draft | None:
     confirmed = [fix for draft in drafts for fix in draft.confirmed]
     rest = [fix for fix in drafts[0].fixes if fix.outcome != "confirmed"]
     sources = tuple(source for draft in drafts for source in draft.sources)
-    return replace(drafts[0], fixes=(*confirmed, *rest), sources=sources)
+    fixes = (*confirmed, *rest)[:MAX_FIXES]
+    return replace(drafts[0], id=id_of_error(repeat.error), fixes=fixes, sources=sources)

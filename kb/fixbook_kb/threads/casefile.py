@@ -23,7 +23,7 @@ def case_text(draft: Draft) -> str:
         "id": draft.id,
         "title": _literal(draft.title),
         "checked": date.today(),
-        "cause": _literal(draft.cause or f"The program reports: {draft.error or draft.title}"),
+        "cause": _literal(draft.cause or f"Others reported this as: {draft.error or draft.title}"),
         "messages": [draft.error] if draft.error else [],
         "symptoms": [draft.title],
         "conditions": [],

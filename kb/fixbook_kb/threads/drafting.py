@@ -14,7 +14,7 @@ from fixbook_kb.threads.safety import LINK_REMOVED, redacted, safe_title, withou
 from fixbook_kb.threads.signature import propose_signature
 from fixbook_kb.threads.speech import Turn, turns
 
-_MAX_FIXES = 8
+MAX_FIXES = 8
 _MAX_FIX_TEXT = 700
 
 
@@ -58,13 +58,18 @@ def draft_error(text: str, *, source: str = "Asked of fixbook, and not answered"
     reading = read_text(text)
     error = _shown(root_error(reading) or next((line.text for line in reading.lines), ""))
     title = safe_title(error)
-    return Draft(_id(error, title, error), title, error or None, None, (), (source,), reading.text)
+    return Draft(id_of_error(error), title, error or None, None, (), (source,), reading.text)
+
+
+def id_of_error(error: str) -> str:
+    """The same whichever report of the fault is at hand."""
+    return _id(error, "", propose_signature(error).key)
 
 
 def _draft(thread: Thread, said: list[Turn], fault: Fault, faults: list[Fault]) -> Draft:
     attempts = [each for each in find_attempts(thread, said, fault, faults) if each.sentences]
-    failed = [each for each in attempts if each.outcome == "failed"][: _MAX_FIXES // 2]
-    kept = [each for each in attempts if each.outcome != "failed"][: _MAX_FIXES - len(failed)] + failed
+    failed = [each for each in attempts if each.outcome == "failed"][: MAX_FIXES // 2]
+    kept = [each for each in attempts if each.outcome != "failed"][: MAX_FIXES - len(failed)] + failed
     error = _shown(fault.error) if fault.error else None
     is_first = fault is faults[0]
     title = safe_title(plain_title(thread.title) if is_first else "") or safe_title(error or thread.name)

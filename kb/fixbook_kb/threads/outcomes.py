@@ -72,8 +72,14 @@ def _advice_in(turn: Turn) -> tuple[str, ...]:
         for sentence in turn.sentences
         if cues.advises(sentence) or (cues.success(sentence) and cues.tells_step(sentence))
     )
+    if any(map(_is_numbered, said)):
+        return tuple(sentence for sentence in turn.sentences if sentence in said or _is_numbered(sentence))
     leads = tuple(lead for lead in _leads(turn) if not phrases.HOUSEKEEPING.search(lead))
     return said or (() if phrases.HAS_THE_PROBLEM.search(turn.text) else leads)
+
+
+def _is_numbered(sentence: str) -> bool:
+    return bool(re.match(r"\d[.)] ", sentence))
 
 
 def _leads(turn: Turn) -> tuple[str, ...]:

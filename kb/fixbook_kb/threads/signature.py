@@ -4,7 +4,28 @@ import re
 from dataclasses import dataclass
 
 _MAX_LENGTH = 160
-_TYPE = re.compile(r"^(?:[\w.]{0,80}(?:Error|Exception)|error|fatal|E):\s+", re.IGNORECASE)
+_TYPE = re.compile(
+    r"^(?:\[[\d\s.:,T-]{5,30}\]\s*)?(?:(?:[\w.]{0,80}(?:Error|Exception)|error|fatal|E):\s+)?", re.IGNORECASE
+)
+_EMPTY_WORDS = {
+    *(
+        "a",
+        "an",
+        "the",
+        "to",
+        "of",
+        "in",
+        "is",
+        "was",
+        "with",
+        "by",
+        "error",
+        "errors",
+        "exception",
+        "failed",
+    ),
+    *("fatal", "unknown", "exit", "exited", "returned", "status", "code", "signal", "core", "dumped"),
+}
 _VARIABLE = re.compile(
     r"\[link removed\]|<(?:user|secret|email)>"
     r"|(?:\b[A-Za-z]:|\.{3})\\[^'\"\n]*\\"  # A folder. The file's name often tells faults apart.
@@ -18,13 +39,18 @@ _VARIABLE = re.compile(
 @dataclass(frozen=True)
 class Proposal:
     pattern: str
-    words: tuple[str, ...]  # The same for every report of the fault.
+    words: tuple[str, ...]
     near_miss: str
 
     @property
     def weak(self) -> bool:
         """So few words could be any fault's."""
-        return len(self.words) < 4
+        return len(set(self.words) - _EMPTY_WORDS) < 3
+
+    @property
+    def key(self) -> str:
+        """Alike for wordings of a fault that differ only in the order of their words."""
+        return " ".join(sorted(set(self.words)))
 
 
 def propose_signature(error: str) -> Proposal:
