@@ -28,7 +28,7 @@ SHRINKAGE = 0.1
 WRONG_SURE_COSTS = 6  # Right sure answers.
 NEEDLESS_GUESS_COSTS = 0.5  # Right first answers.
 # The labelled reports hold too few of some kinds to fit a sign, so these say what is known beforehand.
-AGAINST = {"unknown", "doubted", "general", "harmless"}
+AGAINST = {"unknown", "doubted", "general", "harmless", "unexplained"}
 
 
 @dataclass(frozen=True)

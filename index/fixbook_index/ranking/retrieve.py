@@ -15,19 +15,21 @@ from fixbook_kb.record import Record
 Route = Literal["signatures", "bm25", "faiss"]
 ROUTES: tuple[Route, ...] = get_args(Route)
 
-_PER_QUERY = 6
+_PER_QUERY = 5
 _ERROR_LENGTH = 300
 _PROSE_LENGTH = 600
+_CONTEXT_LINES = 30
+_BM25_UNIT = 30  # Brings its scores near the range of a cosine.
+_UNRELATED_COSINE = 0.3
 _FOLDERS = re.compile(r"(?<![\w/\\])(?:[A-Za-z]:|~)?[\\/]+(?:[^\s'\"\\/]+[\\/]+)+")
 
 
 class Candidate(Record):
     id: str
     hits: list[Hit] = []
-    error_cosine: float = 0
-    prose_cosine: float = 0
-    error_bm25: float = 0
-    prose_bm25: float = 0
+    # By query and route, as in `error_cosine`. A name that ends in `_lead` says how far the case stands
+    # out from the crowd, which matters since a long or vague query is somewhat like everything.
+    likeness: dict[str, float] = {}
 
 
 def retrieve(
@@ -37,19 +39,25 @@ def retrieve(
     scores: dict[str, dict[int, float]] = {}
     for name, query in _queries(reading).items():
         if "bm25" in routes:
-            scores[f"{name}_bm25"] = index.words.scores(query)
-        if "faiss" in routes and encoder:
-            scores[f"{name}_cosine"] = index.vectors.similarities(encoder.encode([query])[0])
-    nearest = {
-        number for each in scores.values() for number in nlargest(_PER_QUERY, each, key=each.__getitem__)
+            scores[f"{name}_bm25"] = {
+                case: score / _BM25_UNIT for case, score in index.words.scores(query).items()
+            }
+        if "faiss" in routes and encoder and name != "context":
+            cosines = index.vectors.similarities(encoder.encode([query])[0])
+            scores[f"{name}_cosine"] = {case: cosine - _UNRELATED_COSINE for case, cosine in cosines.items()}
+    nearest = {name: nlargest(_PER_QUERY, each, key=each.__getitem__) for name, each in scores.items()}
+    crowd = {
+        name: max(scores[name][cases[-1]], 0) for name, cases in nearest.items() if len(cases) == _PER_QUERY
     }
+
+    def likeness(case: int) -> dict[str, float]:
+        values = {name: each.get(case, 0) for name, each in scores.items()}
+        values |= {f"{name}_lead": value - crowd.get(name, 0) for name, value in values.items()}
+        return {name: round(value, 3) for name, value in values.items() if value > 0}
+
     return [
-        Candidate(
-            id=index.ids[number],
-            hits=hits.get(number, []),
-            **{name: round(each.get(number, 0), 4) for name, each in scores.items()},
-        )
-        for number in sorted(nearest | hits.keys())
+        Candidate(id=index.ids[case], hits=hits.get(case, []), likeness=likeness(case))
+        for case in sorted({*hits}.union(*nearest.values()))
     ]
 
 
@@ -68,4 +76,11 @@ def _queries(reading: Reading) -> dict[str, str]:
     if reading.root and reading.root.role is not Role.WRAPPER:
         # Folders differ from machine to machine, and would crowd out the message.
         queries["error"] = _FOLDERS.sub("", reading.root.text[: 4 * _ERROR_LENGTH])[:_ERROR_LENGTH]
+    # The log's last lines, the last first. They name the library that failed, even in a traceback cut short.
+    log = [
+        line
+        for line in reading.lines
+        if line.role is not Role.PROSE and not (reading.root and line.text == reading.root.text)
+    ]
+    queries["context"] = " ".join(line.text[-120:] for line in reversed(log[-_CONTEXT_LINES:]))
     return {name: query for name, query in queries.items() if query.strip()}

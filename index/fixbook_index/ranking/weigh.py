@@ -12,9 +12,6 @@ from fixbook_kb.cases.signatures import Hit
 from fixbook_kb.environment.model import Environment
 from fixbook_kb.logs.model import Role
 
-# Cosines below this are as good as unrelated.
-_COSINE_FLOOR = 0.3
-
 
 @dataclass(frozen=True)
 class Situation:
@@ -49,16 +46,18 @@ class Scales:
         needs = [self._check(need) for need in hit.needs] if hit else []
         doubted = any(map(_contradicted, conditions))
         proven = hit is not None and self._is_sure(hit) and not doubted
+        failed = self._situation.root_role is Role.ERROR
         features = {
-            "error_cosine": max(0, candidate.error_cosine - _COSINE_FLOOR),
-            "prose_cosine": max(0, candidate.prose_cosine - _COSINE_FLOOR),
-            "error_bm25": math.log1p(candidate.error_bm25),
-            "prose_bm25": math.log1p(candidate.prose_bm25),
+            **candidate.likeness,
             "fits": float(any(each.state == "holds" for each in conditions + needs)),
             "unknown": float(any(each.state == "unknown" for each in conditions + needs)),
             "doubted": float(doubted or (bool(candidate.hits) and not hit)),
             "finding": float(case.id in self._situation.finding_cases),
+            "reported": math.log(
+                len({*case.sources, *(source for fix in case.fixes for source in fix.sources)})
+            ),
             "general": float(case.general),
+            "unexplained": float(failed and not (hit and self._standing(hit) in ("root", "error"))),
             "harmless": float(case.harmless),
         }
         if hit:
