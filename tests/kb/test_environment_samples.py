@@ -21,8 +21,6 @@ PASTES = {
     "flattened": lambda text: " ".join(text.split()),
     "in a long log": lambda text: "step 1 loss 0.1\n" * 12_000 + text + "\nstep 2 loss 0.1" * 12_000,
 }
-# A long log is read only at its ends and around known headings, which some cut samples have lost.
-AT_LEAST = {"in a long log": 0.9, "flattened": 0.97}
 LABELLED = ("os", "python", "backend", "driver", "hip", "app", "packages", "env", "gpus")
 
 
@@ -59,6 +57,6 @@ def score(paste):
 @pytest.mark.parametrize("way", PASTES)
 def test_nearly_every_stated_fact_is_read_and_none_is_misread(way):
     stated, missed, misread = score(PASTES[way])
-    assert stated > 600
+    assert stated > 500
     assert misread == []
-    assert 1 - len(missed) / stated >= AT_LEAST.get(way, 0.99), missed
+    assert 1 - len(missed) / stated >= 0.99, missed

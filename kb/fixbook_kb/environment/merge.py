@@ -83,7 +83,8 @@ def _merge_cards(environments: Sequence[Environment], origins: dict[str, Origin]
         main, their_main = main_card(cards), main_card(theirs)
         assert main and their_main
         same = next((card for card in (their_main, *theirs) if could_be_same(main, card)), None)
-        if main.integrated and not their_main.integrated and their_main.name and best.gpu_count is None:
+        is_another = their_main.name or their_main.arch or their_main.vendor not in (None, main.vendor)
+        if main.integrated and not their_main.integrated and is_another and best.gpu_count is None:
             # An app that picked the built-in graphics never prints the real card.
             cards.append(their_main)
             parts = _origins_of_parts(other)

@@ -25,6 +25,7 @@ class Gpu(Record):
     # Its number in CUDA_VISIBLE_DEVICES or HIP_VISIBLE_DEVICES, as nvidia-smi, hipInfo or rocminfo list it.
     # The system's list of adapters has another order, and gives none.
     index: int | None = None
+    in_use: bool | None = None  # Whether a log shows the app on it.
 
 
 class AccelerateConfig(Record):

@@ -1,5 +1,6 @@
 """Facts as readers come across them, before they are weighed against each other."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -10,6 +11,7 @@ from fixbook_kb.logs.redact import redact
 
 _MAX_CARDS = 16
 _MAX_PACKAGES = 1500
+_TOKEN = r"[a-z0-9]{28}|(?=[a-z]{0,19}[0-9])[a-z0-9]{20}"
 _GROUPS = ("packages", "env", "accelerate")
 
 
@@ -63,7 +65,11 @@ class Notes:
 def _redacted(fields: dict[str, Any]) -> dict[str, Any]:
     """Other fields are numbers, or words from a fixed list."""
     if "env" in fields:
-        fields["env"] = {name: redact(value) for name, value in fields["env"].items()}
+        fields["env"] = {
+            # The name may be all that marks a value as a secret.
+            name: redact(f"{name}={value}").partition("=")[2]
+            for name, value in fields["env"].items()
+        }
     if "packages" in fields:
         fields["packages"] = _without_secrets(fields["packages"])
     # A path with a gap in it cannot be run.
@@ -73,6 +79,10 @@ def _redacted(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _without_secrets(packages: dict[str, str]) -> dict[str, str]:
+    # Spelt as a package, a token is no longer recognised, but no package has such a long word in its name.
+    packages = {
+        name: version for name, version in packages.items() if len(name) < 20 or not re.search(_TOKEN, name)
+    }
     # The numbers are left out: 12.4.5.8 would pass for an address.
     words = {name: f"{name} {version.partition('+')[2]}" for name, version in packages.items()}
     together = "\n".join(words.values())

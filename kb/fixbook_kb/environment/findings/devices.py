@@ -57,10 +57,11 @@ def built_in_graphics_first(environment: Environment) -> Iterator[Finding]:
     selection = _selection(environment, card)
     name, picked = selection or ("HIP_VISIBLE_DEVICES", "0")
     for other in environment.gpus:
-        if other.vendor == "amd" and other.integrated and str(other.index) == picked:
+        is_picked = other.in_use or (str(other.index) == picked and not card.in_use)
+        if other.vendor == "amd" and other.integrated and is_picked:
             yield Finding(
                 case="amd-igpu-selected",
-                text=f"The graphics built into your processor is device {picked}, so apps pick it "
+                text="The graphics built into your processor comes first, so apps pick it "
                 f"in place of your {name_of(card)}. Set {name} to the card's number in the app's launcher.",
                 commands=[] if card.index is None else [f"export {name}={card.index}"],
             )

@@ -39,7 +39,7 @@ def _listed(text: str) -> list[Gpu]:
 
 
 def _tabled(text: str) -> list[Gpu]:
-    cards = []
+    cards: list[Gpu] = []
     for line in text.split("\n")[:14]:
         names = [name for raw in re.findall(rf"(?=({_NAME}))", line) if (name := card_name(raw))]
         names = [

@@ -55,6 +55,5 @@ READER = Reader(
         Statement("- PyTorch accelerator: ", r"MPS", {"backend": "mps"}),
         Statement("- PyTorch accelerator: ", r"XPU", {"backend": "xpu"}),
         Statement("= bitsandbytes v", r"<bitsandbytes> =[\s\S]{0,200}?Python: <python> PyTorch: <torch>"),
-        Statement("Highest compute capability among GPUs detected: ", r"<capability>"),
     ),
 )

@@ -13,6 +13,7 @@ def _phrases(text: str) -> tuple[str, ...]:
 _CLAUSE_END = r"[.!?;]\s|[\n。！？；，但]"
 # What comes after these is a new start.
 _TURNS = _phrases(
+    "and it, and i, and my,"
     "but, now, mine, while, whereas, aber, jetzt, mais, pero, ahora, но, i have, i've got, i got, i use,"
     "i'm on, i am on, i'm using, i am using, i run, ich habe, j'ai, tengo, у меня"
 )

@@ -4,9 +4,11 @@ import re
 
 from fixbook_kb.environment.cards import card_name
 from fixbook_kb.environment.model import Gpu
-from fixbook_kb.environment.readers.reader import Page, Reader, Statement, after, places
+from fixbook_kb.environment.readers.reader import Page, Reader, Statement, after, places, sm_arch
+from fixbook_kb.environment.tables import table
 
 _WINDOWS = {"os": "windows"}
+_AMD = r"(?i)zluda|rocm|radeon|\bamd\b|\bhip\b"
 _BANNER = r"<python>\S{0,5} (?:\((?:tags/|main|default|v3|heads/|64-bit)|\| packaged)"
 
 
@@ -30,6 +32,15 @@ def _read_zluda_device(page: Page) -> None:
             return
 
 
+def _read_bare_capability(page: Page) -> None:
+    """ZLUDA and ROCm make one up, so without a name it shows an NVIDIA card only where neither is about."""
+    for cue in ("but your GPU has capability (", "Highest compute capability among GPUs detected: "):
+        for found in after(page.text, cue, r"<capability>")[-1:]:
+            arch = sm_arch(found[0])
+            if arch in table("cards")["models"]["nvidia"] and not re.search(_AMD, page.text):
+                page.printed.see([Gpu(arch=arch)])
+
+
 def _read_driver_cuda(page: Page) -> None:
     for found in after(page.text, "driver on your system is too old", r" \(found version (\d\d?)0(\d)0\)"):
         page.printed.state("driver_cuda", f"{found[1]}.{found[2]}", at=found.start())
@@ -37,7 +48,7 @@ def _read_driver_cuda(page: Page) -> None:
 
 READER = Reader(
     markers=("[ZLUDA]", "CUDA capability", "Python version:"),
-    tables=(_read_unsupported_card, _read_zluda_device, _read_driver_cuda),
+    tables=(_read_unsupported_card, _read_zluda_device, _read_bare_capability, _read_driver_cuda),
     statements=(
         Statement("Python ", _BANNER),
         Statement("Python version", r" ?: " + _BANNER),
@@ -59,7 +70,6 @@ READER = Reader(
             r"\d+ (?P<card>[A-Z][^\n]{2,60}?) which is of "
             r"(?:cuda|compute) capability (?:\(CC\) )?<capability>",
         ),
-        Statement("but your GPU has capability (", r"<capability>\)"),
         Statement("has a total capac", r"i?ty of (?P<vram>[\d.]{1,9} [MG]iB)"),
         Statement(
             "out of memory. Tried to allocate",

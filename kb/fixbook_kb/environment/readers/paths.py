@@ -4,7 +4,6 @@ Frames, installed packages and prompts count. Other paths name a dataset, or the
 """
 
 import re
-from collections import Counter
 from functools import lru_cache
 
 from fixbook_kb.environment.interpreter import runnable
@@ -51,6 +50,7 @@ _SHARED_ROOTS = (
     "/<",
     "/[",
 )
+_PATH_START = r"(?<![A-Za-z])[A-Za-z]:[\\/]|(?:^ *|(?<=[\"'(\[])|(?<=in )|(?<=: ))(?=[/~])"
 _MAX_FRAMES = 500
 _ON_A_DRIVE = r"(?<![\w%])[A-Za-z]:\\[\w .-]{2,60}\\"
 _NOT_THE_APPS = r"(?i)pip-build-env|[\\/](?:te?mp|\.?cache|\.local[\\/]lib|Roaming[\\/]Python)[\\/]"
@@ -77,29 +77,23 @@ def _read_paths(page: Page) -> None:
         ):
             notes.hint("python", f"3.{version[1]}")
     _note_app(page, [path for path in frames if "-packages" not in path], [*libraries, *own])
-    _note_interpreter(page, libraries)
+    _note_interpreter(page, libraries, frames)
     if any("zluda" in path.lower() for path in (*frames, *libraries, *own)) or "\\.zluda" in text:
         notes.hint("zluda", True)
     if "/usr/lib/wsl/" in text or any(re.match(r"/mnt/[cd]/Users/", path) for path in frames):
         notes.hint("wsl", True)
 
 
-def _library_folders(text: str) -> Counter[str]:
-    """Each `.../site-packages` folder, as often as it is named."""
-    leads = Counter(
-        text[max(0, place - 260) : place].rpartition("\n")[2] for place in places(text, "-packages")
-    )
-    folders: Counter[str] = Counter()
-    for lead, count in leads.items():
+def _library_folders(text: str) -> set[str]:
+    """Each `.../site-packages` folder. One whose start was lost gets a mark in its place."""
+    leads = {text[max(0, place - 260) : place].rpartition("\n")[2] for place in places(text, "-packages")}
+    folders = set()
+    for lead in leads:
         if lead.endswith(("site", "dist")) and "://" not in lead:
-            starts = re.finditer(
-                r"(?<![A-Za-z])[A-Za-z]:[\\/]|(?:^ *|(?<=[\"'(\[])|(?<=in )|(?<=: ))(?=[/~])", lead
-            )
-            start = max((found.start() for found in starts), default=None)
-            if start is not None or "\\" in lead[-6:]:
-                folders[(lead[start:].lstrip() if start is not None else "…" + lead[-60:]) + "-packages"] += (
-                    count
-                )
+            if starts := [found.start() for found in re.finditer(_PATH_START, lead)]:
+                folders.add(f"{lead[starts[-1] :].lstrip()}-packages")
+            elif "\\" in lead[-6:]:
+                folders.add(f"…{lead[-60:]}-packages")
     return folders
 
 
@@ -173,16 +167,23 @@ def _app_named(words: tuple[str, ...]) -> str | None:
     return next((app for app, names in _APPS.items() if any(end.startswith(names) for end in endings)), None)
 
 
-def _note_interpreter(page: Page, libraries: Counter[str]) -> None:
+def _note_interpreter(page: Page, libraries: set[str], frames: set[str]) -> None:
     if page.printed.get("interpreter") not in (None, r"python_embeded\python.exe"):
         return
     found = {_interpreter(folder) for folder in libraries if not re.search(_NOT_THE_APPS, folder)} - {None}
+    if not libraries:
+        portable = (
+            re.match(r"([A-Z]:.*\\ComfyUI_windows_portable[^\\]*)\\ComfyUI\\", path) for path in frames
+        )
+        found = {runnable(rf"{root[1]}\python_embeded\python.exe") for root in portable if root} - {None}
     # pip prints its paths in lower case.
     if len({str(path).lower() for path in found}) == 1:
         page.printed.state("interpreter", min(map(str, found)), at=0)
 
 
 def _interpreter(library: str) -> str | None:
+    if debian := re.fullmatch(r"/usr(?:/local)?/lib/(python3\.[0-9]+)/dist-packages", library):
+        return f"/usr/bin/{debian[1]}"
     if posix := re.fullmatch(r"([/~].+)/lib(?:64)?/python3\.\d+/site-packages", library):
         return None if posix[1] in ("/usr", "/usr/local") else runnable(f"{posix[1]}/bin/python")
     if windows := re.fullmatch(r"(?i)([a-z]:.+)\\lib\\site-packages", library.replace("/", "\\")):

@@ -12,7 +12,7 @@ Run = list[re.Match[str]]
 _NAME = r"[A-Za-z_][\w.-]{0,60}+"
 _PINNED = rf"(?a)(?<![^\s\"',\[])({_NAME})==({VERSION})(?![^\s\"',\]])"
 _LISTED = rf"(?a)(?<!\S)({_NAME})[ \t]{{1,80}}+(?=\d+\.\d|\d{{2,8}}\s)({VERSION}[a-z]?)(?!\S)"
-_BETWEEN_PINNED = r"(?:[\s\",+]|\[pip3?\]|(?:-e |[\w.-]{1,60} @ )\S{1,400}|# Editable[^\n]{0,100})*+"
+_BETWEEN_PINNED = r"(?:[\s\",]|\[pip3?\]|(?:-e |[\w.-]{1,60} @ )\S{1,400}|# Editable[^\n]{0,100})*+"
 _WANTED = r"(?i)install|requirements|requires|depends|dependencies|constraints|--[\w-]*index-url|[<>~]=\s?\d"
 _HEADER = r"(?:Package|Name)\s+Version\b[\w\s#-]{0,200}$|(?:pip3?|conda) list\b[^\n]{0,60}\s+$|\[conda\] $"
 _CERTAIN = 6  # People do not type this many in alphabetical order.
@@ -45,7 +45,7 @@ def _read_freeze(page: Page) -> None:
     for run in _runs(text, _PINNED, lambda gap: re.fullmatch(_BETWEEN_PINNED, gap)):
         before = text[max(0, run[0].start() - 120) : run[0].start()]
         announced = re.search(
-            r"(?:freeze[^\n]{0,60}\n|freeze output:|\[pip3?\]|ackages\": \[|\n \+)[\s\"]*$", before
+            r"(?:freeze[^\n]{0,60}\n|freeze output:|\[pip3?\]|ackages\": \[)[\s\"]*$", before
         )
         if announced or (len(run) > 1 and _in_order(run) and not _is_wish_list(run, before)):
             _note(run, page, certain=bool(announced))
@@ -143,6 +143,7 @@ READER = Reader(
             "Requirement already satisfied: ",
             r"(?P<package>[A-Za-z][\w.-]{0,50}+)\S* in [^\n]{1,500}?\(<version>\)",
         ),
+        Statement("+ ", r"<package>==<version>(?=\n|$)"),  # uv
         Statement("but you have ", r"<package> <version> which is incompatible"),
         Statement("but found ", r"<package>==<version>"),
         Statement("Name: ", r"<package> Version: <version> Summary:"),

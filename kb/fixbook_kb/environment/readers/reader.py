@@ -149,8 +149,7 @@ def _note(statement: Statement, found: re.Match[str], notes: Notes) -> None:
     vram_mb = megabytes(parts.get("vram"), statement.unit)
     chip = identify(name or "")
     if name or arch or vram_mb:
-        index = 0 if statement.in_use and chip.integrated else None
-        notes.see([Gpu(name=name, arch=arch, vram_mb=vram_mb, index=index)])
+        notes.see([Gpu(name=name, arch=arch, vram_mb=vram_mb, in_use=statement.in_use or None)])
     if statement.in_use and chip.vendor in ("nvidia", "amd"):
         backend = "cuda" if chip.vendor == "nvidia" else _amd_backend(found.string)
         facts |= {"backend": backend, "torch_build": "rocm" if backend == "rocm" else "cuda"}

@@ -29,7 +29,7 @@ READER = Reader(
         Statement("docker=True", "", {"container": True}),
         Statement("docker=False", "", {"container": False}),
         Statement("ROCm: version=", r"<hip>"),
-        Statement("using agent ", r"<gfx>"),
+        Statement("using agent ", r"<gfx>", in_use=True),
         Statement("ROCm version detected: ", r"<hip>"),
         Statement("ZLUDA load: ", "", {"backend": "zluda", "zluda": True}, hint=True),
         Statement("Torch: torch==", r"<torch>(?: torchvision==<torchvision>)?"),

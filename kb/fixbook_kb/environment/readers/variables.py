@@ -33,7 +33,7 @@ def _read_variables(page: Page) -> None:
             start = found.start() - len(name)
             before = page.text[max(0, start - 200) : start]
             if found[0].startswith('":') or (
-                re.search(_SETTING, before) and not re.search(r"\n# ?\w+ $", before)
+                re.search(_SETTING, before) and not re.search(r"(?m)^# ?\w+ \Z", before)
             ):
                 notes = page.notes_for(name + found[0])
                 notes.state(f"env.{name}", found[1].strip(), at=start)
