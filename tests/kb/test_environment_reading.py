@@ -72,6 +72,8 @@ NOT_FACTS = [
     "CPU: AMD Ryzen 7 5700G with Radeon Graphics (Cores: 8)",
     "Found no NVIDIA driver on your system. Please check that you have an NVIDIA GPU and installed a driver",
     "requires device with capability > (9, 0) but your GPU has capability (8, 8)",
+    "set COMMANDLINE_ARGS=--half \ud800",
+    "  char        16\n  short       16",
     "lr 0.0001\nloss 0.12\nstep 3.0",
 ]
 
@@ -154,6 +156,12 @@ def test_a_line_of_specifications_counts_even_where_it_was_not_taken_for_prose()
     )
 
 
+def test_built_in_graphics_under_an_override_stay_one_device_however_often_they_are_listed():
+    agent = "Agent 2\n  Name: gfx1030\n  Marketing Name: AMD Radeon 680M\n  Node: 1\n"
+    environment = read_environment([f"{agent}{agent}AMD arch: gfx1030"])
+    assert [(card.name, card.integrated) for card in environment.gpus] == [("AMD Radeon 680M", True)]
+
+
 def test_the_doctor_beats_the_log_and_its_report_is_not_read_twice():
     report = '{"fixbook_doctor": 1, "system": {"os": "linux"}, "gpus": [{"name": "NVIDIA GeForce GTX 1080"}], "packages": {"torch": "2.8.0"}}'
     environment = read_environment(["[WinError 5]\npytorch version: 2.1.2+cu118", report])
@@ -187,6 +195,7 @@ def test_secrets_and_user_names_are_not_stored():
         ("AMD Radeon HD 7900 Series", None, False),
         ("AMD Radeon 680M", "gfx1035", True),
         ("AMD Radeon(TM) Vega 8 Graphics", None, True),
+        ("Vega 20", None, False),
         ("AMD Radeon Graphics", None, None),
         ("Intel(R) Arc(TM) Graphics", None, True),
     ],

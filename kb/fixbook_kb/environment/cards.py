@@ -71,9 +71,9 @@ def _arch(vendor: str, words: list[str], model: str | None) -> str | None:
 
 def _radeon_is_integrated(name: str, words: list[str], model: str | None) -> bool | None:
     if model:
-        return model == "610M" or (
-            "VEGA" in words and len(model) <= 2 and model <= "9" and "PRO" not in words
-        )
+        # Vega 10 and Vega 20 are also the chips of real cards.
+        small_vega = model in ("3", "6", "7", "8", "9", "11") or (model == "10" and "GRAPHICS" in words)
+        return model == "610M" or ("VEGA" in words and small_vega)
     # Without the mark it is also what Linux calls any card that is newer than its list of names.
     return True if "(TM) GRAPHICS" in name.upper() else None
 
@@ -124,7 +124,7 @@ def completed(card: Gpu) -> Gpu:
     integrated = card.integrated
     if integrated is None:
         # With an override, a built-in Radeon prints the target of a real card.
-        integrated = is_integrated(arch) if arch and not chip.model else chip.integrated
+        integrated = is_integrated(arch) if arch and chip.integrated is None else chip.integrated
     if (vendor, arch, integrated) == (card.vendor, card.arch, card.integrated):
         return card
     return card.model_copy(update={"vendor": vendor, "arch": arch, "integrated": integrated})
@@ -142,7 +142,9 @@ def _unfitness(card: Gpu) -> int:
 
 @lru_cache(maxsize=512)
 def could_be_same(one: Gpu, other: Gpu) -> bool:
-    pairs = ((one.vendor, other.vendor), (one.index, other.index), (one.integrated, other.integrated))
+    pairs: list[tuple[object, object]] = [(one.vendor, other.vendor), (one.index, other.index)]
+    if not one.arch or one.arch != other.arch:  # An override gives built-in graphics a real card's target.
+        pairs.append((one.integrated, other.integrated))
     if any(first is not None and second is not None and first != second for first, second in pairs):
         return False
     models = [identify(card.name).model for card in (one, other) if card.name]

@@ -69,6 +69,7 @@ def _redacted(fields: dict[str, Any]) -> dict[str, Any]:
             # The name may be all that marks a value as a secret.
             name: redact(f"{name}={value}").partition("=")[2]
             for name, value in fields["env"].items()
+            if value.isprintable()
         }
     if "packages" in fields:
         fields["packages"] = _without_secrets(fields["packages"])

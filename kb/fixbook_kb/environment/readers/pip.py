@@ -78,8 +78,9 @@ def _read_list(page: Page) -> None:
 
 def _is_filtered_list(run: Run) -> bool:
     """A few rows, as `pip list | grep torch` leaves them."""
-    familiar = package_name(run[0][1]) in _WORTH_ONE_LINE
-    return all(map(_fills_a_line, run)) and (familiar or any("  " in row[0] for row in run))
+    familiar = [package_name(row[1]) in _WORTH_ONE_LINE for row in run]
+    in_columns = any("  " in row[0] for row in run) and all("." in row[2] for row in run)
+    return all(map(_fills_a_line, run)) and (familiar[0] or (in_columns and (any(familiar) or len(run) > 2)))
 
 
 def _starts_a_line(found: re.Match[str]) -> bool:

@@ -11,6 +11,9 @@ def _read_rocminfo(page: Page) -> None:
     if "Marketing Name:" not in page.text:
         return
     agents = blocks(page.text, r"Name:\s{1,60}(gfx[0-9]{2,3}[0-9a-f])\b", size=5000)
+    # People paste it twice, before and after a change.
+    nodes = [field(block.partition("Agent ")[0], " Node:", r" (\d+)") for _, block in agents]
+    agents = list({node or place: agents[place] for place, node in enumerate(nodes)}.values())
     # Devices can be numbered only where the list starts at its first agent and skips none.
     numbers = [int(found[1]) for found in after(page.text, "Agent ", r"(\d\d?)\s")]
     whole = numbers == list(range(1, len(numbers) + 1)) and len(numbers) > len(agents)
