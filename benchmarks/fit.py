@@ -10,8 +10,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
-from fixbook_kb.environment.findings import findings
-from fixbook_kb.environment.read import read_environment
 
 from benchmarks.data import JUDGEMENTS, REPORT_FILES, shared
 from fixbook import Fixbook, collect
@@ -19,16 +17,19 @@ from fixbook.labelled import read_reports, scorer_for
 from fixbook_index.evaluation import LabelledReport, Result, Scorer
 from fixbook_index.ranking.decide import contenders_of, decide
 from fixbook_index.ranking.retrieve import ROUTES, Route, retrieve
-from fixbook_index.ranking.weigh import Contender, Situation
+from fixbook_index.ranking.situation import Situation, has_story, trouble_of
+from fixbook_index.ranking.weigh import Contender
 from fixbook_index.ranking.weights import WEIGHTS_FILE, Weights
+from fixbook_kb.environment.findings import findings
+from fixbook_kb.environment.read import read_environment
 from fixbook_kb.logs.read import read
 
 FOLDS = 5
 SHRINKAGE = 0.1
 WRONG_SURE_COSTS = 6  # Right sure answers.
-NEEDLESS_GUESS_COSTS = 0.5  # Right first answers.
+NEEDLESS_GUESS_COSTS = 1.5  # Right first answers.
 # The labelled reports hold too few of some kinds to fit a sign, so these say what is known beforehand.
-AGAINST = {"unknown", "doubted", "general", "harmless", "unexplained"}
+AGAINST = {"unknown", "doubted", "general", "harmless", "unexplained", "off_topic"}
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,8 @@ def examples_of(
         for report in (report for report in labelled if report.label != "unclear"):
             reading = read(collect(text=report.text))
             environment = read_environment([report.text], prose=reading.prose)
-            role = reading.root.role if reading.root else None
-            situation = Situation(environment, role, {finding.case for finding in findings(environment)})
+            named = {finding.case for finding in findings(environment)}
+            situation = Situation(environment, trouble_of(reading), has_story(reading), named)
             found = retrieve(reading, book.index, book.encoder, routes=routes)
             candidates = [(case, each) for each in found if (case := book.case(each.id))]
             examples.append(Example(file, report, situation, contenders_of(candidates, situation)))
@@ -63,6 +64,8 @@ def fit_features(examples: Sequence[Example], scorer: Scorer) -> tuple[dict[str,
     """The features' weights, and the score of "no case"."""
     names = sorted({name for example in examples for each in example.contenders for name in each.features})
     rows, right, group = [], [], []
+    # A near miss may be shown as possible. It only must not be sure, which is the cut-offs' business.
+    examples = [example for example in examples if example.report.label != "near-miss"]
     for number, example in enumerate(examples):
         judged = [(each, scorer.is_right(example.report, each.case.id)) for each in example.contenders]
         known = [(each, verdict) for each, verdict in judged if verdict is not None]
@@ -70,7 +73,7 @@ def fit_features(examples: Sequence[Example], scorer: Scorer) -> tuple[dict[str,
         rows.append([*[0] * len(names), 1])
         right += [*(verdict for _, verdict in known), not any(verdict for _, verdict in known)]
         group += [number] * (len(known) + 1)
-    features, is_right, groups = np.array(rows), np.array(right), np.array(group)
+    features, is_right, groups = np.array(rows, dtype=float), np.array(right), np.array(group)
     signs = np.array([-1 if name in AGAINST else 1 for name in [*names, "no case"]])
     weights, mean, square = np.zeros((3, len(names) + 1))
     for _ in range(1500):  # Adam
@@ -89,8 +92,8 @@ def fit(examples: Sequence[Example], scorer: Scorer) -> Weights:
 
     def worth_of_guesses(weights: Weights) -> float:
         shown = [result for example in examples if (result := example.result(weights)).ids]
-        verdicts = [scorer.is_right(result.report, result.ids[0]) for result in shown]
-        return verdicts.count(True) - NEEDLESS_GUESS_COSTS * verdicts.count(False)
+        right = sum(bool(scorer.is_right(result.report, result.ids[0])) for result in shown)
+        return right - NEEDLESS_GUESS_COSTS * sum(result.report.label == "app-bug" for result in shown)
 
     def worth_of_being_sure(weights: Weights) -> float:
         sure = scorer.figures([example.result(weights) for example in examples])["precision"]

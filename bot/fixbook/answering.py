@@ -16,16 +16,17 @@ from fixbook_index.encoders import Encoder
 from fixbook_index.ranking.decide import Decision, contenders_of, decide
 from fixbook_index.ranking.question import best_question
 from fixbook_index.ranking.retrieve import retrieve
-from fixbook_index.ranking.weigh import Situation
+from fixbook_index.ranking.situation import Situation, has_story, trouble_of
 from fixbook_index.ranking.weights import fitted_weights
-from fixbook_kb.logs.model import Reading, Report, Role
+from fixbook_kb.logs.model import Reading, Report
 
 
 def gather(report: Report, reading: Reading, index: CaseIndex, encoder: Encoder | None) -> Evidence:
     root = reading.root
     return Evidence(
         error=ErrorLine(text=root.text, file=root.file, line=root.line) if root else None,
-        error_role=root.role if root else None,
+        trouble=trouble_of(reading),
+        has_story=has_story(reading),
         cut_short=reading.cut_short,
         environment=read_environment([part.text for part in report.parts], prose=reading.prose),
         candidates=retrieve(reading, index, encoder),
@@ -45,7 +46,9 @@ def conclude(
         for finding in findings(environment)
         if finding.case not in off
     ]
-    situation = Situation(environment, evidence.error_role, {finding.case for finding in found})
+    situation = Situation(
+        environment, evidence.trouble, evidence.has_story, {finding.case for finding in found}
+    )
     weights = fitted_weights(with_model=evidence.with_model)
     candidates = [
         (case, candidate)
@@ -73,7 +76,7 @@ def conclude(
     gap = None if decision.verdict == "match" else _missing_from(evidence)
     return Answer(
         verdict=decision.verdict,
-        error=evidence.error,
+        error=_error_line(evidence, decision),
         environment=environment,
         matches=matches,
         findings=found,
@@ -86,11 +89,20 @@ def conclude(
     )
 
 
+def _error_line(evidence: Evidence, decision: Decision) -> ErrorLine | None:
+    """A case can know a message that the log reader took for routine output or for prose."""
+    hit = decision.shown[0].hit if decision.shown else None
+    if evidence.trouble == "error" or not hit or hit.weak or hit.in_context or hit.place in ("root", "frame"):
+        return evidence.error
+    is_quoted_whole = hit.place != "prose" or 3 * hit.length >= len(hit.text)
+    return ErrorLine(text=hit.text, file=hit.file, line=hit.line) if is_quoted_whole else evidence.error
+
+
 def _missing_from(evidence: Evidence) -> str | None:
-    if evidence.error_role is Role.ERROR:
+    if evidence.trouble == "error" or (evidence.trouble == "survived" and not evidence.cut_short):
         return None
     if evidence.cut_short:
         return "The log stops before its error line."
-    if evidence.error_role is Role.WRAPPER:
+    if evidence.trouble == "wrapper":
         return "This line only says that something failed; the real error is printed above it."
     return "There is no error line in this report."

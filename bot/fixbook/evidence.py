@@ -4,8 +4,8 @@ from typing import Literal
 
 from fixbook.answer import ErrorLine, SimilarThread
 from fixbook_index.ranking.retrieve import Candidate
+from fixbook_index.ranking.situation import Trouble
 from fixbook_kb.environment.model import Environment
-from fixbook_kb.logs.model import Role
 from fixbook_kb.record import Record
 
 
@@ -14,7 +14,8 @@ class Evidence(Record):
 
     format: Literal[1] = 1
     error: ErrorLine | None = None
-    error_role: Role | None = None
+    trouble: Trouble = "none"
+    has_story: bool = False
     cut_short: bool = False
     environment: Environment
     candidates: list[Candidate] = []

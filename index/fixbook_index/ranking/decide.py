@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fixbook_index.ranking.retrieve import Candidate
-from fixbook_index.ranking.weigh import Contender, Scales, Situation
+from fixbook_index.ranking.situation import Situation
+from fixbook_index.ranking.weigh import Contender, Scales
 from fixbook_index.ranking.weights import Weights
 from fixbook_kb.cases.model import Case
-from fixbook_kb.logs.model import Role
 
 Verdict = Literal["match", "possible", "none"]
 
@@ -26,7 +26,7 @@ def contenders_of(candidates: Sequence[tuple[Case, Candidate]], situation: Situa
     """The candidates that are neither ruled out by the machine nor beaten by another."""
     scales = Scales(situation)
     standing = [each for case, candidate in candidates if (each := scales.weigh(case, candidate))]
-    return [each for each in standing if not any(_beats(other, each, situation) for other in standing)]
+    return [each for each in standing if not any(_beats(other, each) for other in standing)]
 
 
 def decide(contenders: Sequence[Contender], situation: Situation, weights: Weights) -> Decision:
@@ -42,11 +42,11 @@ def decide(contenders: Sequence[Contender], situation: Situation, weights: Weigh
     return Decision("possible", [best, *(each for rival, each in rest if rival >= floor)][:_MOST_SHOWN])
 
 
-def _beats(winner: Contender, loser: Contender, situation: Situation) -> bool:
+def _beats(winner: Contender, loser: Contender) -> bool:
     if winner is loser or not winner.hit or winner.hit.weak:
         return False
     if loser.case.harmless and not winner.case.harmless:
-        return winner.proven and winner.hit.place == "root" and situation.root_role is Role.ERROR
+        return winner.proven and winner.standing == "root"
     if not loser.hit or not winner.proven:
         return False
     if loser.case.id in winner.case.beats:
@@ -63,10 +63,9 @@ def _same_line(one: Contender, other: Contender) -> bool:
 
 def _may_be_sure(best: Contender, situation: Situation) -> bool:
     """Likeness is never enough, and neither is a remark beside an error that the case leaves unexplained."""
-    if not best.proven or best.features.get("sure_aside"):
+    if not best.proven or best.standing == "aside" or best.off_topic:
         return False
-    failed = situation.root_role in (Role.ERROR, Role.WRAPPER)
-    return not (best.case.harmless and failed and not best.features.get("sure_root"))
+    return not (best.case.harmless and situation.failed and best.standing != "root")
 
 
 def _is_separate_fault(other: Contender, best: Contender) -> bool:
@@ -74,6 +73,7 @@ def _is_separate_fault(other: Contender, best: Contender) -> bool:
         other.proven
         and other.hit is not None
         and other.hit.place == "error"
+        and other.standing == "error"
         and not (other.case.harmless or other.case.general)
         and not _same_line(other, best)
     )

@@ -1,33 +1,33 @@
 """What speaks for and against one candidate, on this machine."""
 
 import math
-from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal, get_args
 
 from fixbook_index.ranking.retrieve import Candidate
+from fixbook_index.ranking.situation import Situation
 from fixbook_kb.cases.conditions import Check, check
 from fixbook_kb.cases.model import Case
 from fixbook_kb.cases.signatures import Hit
-from fixbook_kb.environment.model import Environment
-from fixbook_kb.logs.model import Role
 
+# Where a signature was found: in the root error, another error, prose, a remark in a log without a fatal
+# error, or a remark beside one.
+Standing = Literal["root", "error", "prose", "alone", "aside"]
 
-@dataclass(frozen=True)
-class Situation:
-    """What is true of the whole report."""
-
-    environment: Environment
-    root_role: Role | None
-    finding_cases: Collection[str | None]
+# Likeness is a cosine less that of unrelated texts. Between these two, it is the same message reworded.
+_CLOSE, _IDENTICAL = 0.4, 0.7
+_ON_TOPIC = 0.2
 
 
 @dataclass(frozen=True)
 class Contender:
     case: Case
     hit: Hit | None  # The best one that the machine does not contradict.
+    standing: Standing | None
     checks: list[Check]  # Of the case's conditions, and of that hit's needs.
     proven: bool  # A sure signature was found, its needs hold, and nothing contradicts the case.
+    off_topic: bool  # The line is only a remark in the log, and the user writes about something else.
     features: dict[str, float]
 
 
@@ -38,58 +38,58 @@ class Scales:
 
     def weigh(self, case: Case, candidate: Candidate) -> Contender | None:
         """`None` when the machine rules the case out."""
-        conditions = [self._check(condition) for condition in case.conditions]
-        if any(map(_rules_out, conditions)):
+        if any(_rules_out(self._check(condition)) for condition in case.conditions):
             return None
-        hits = [hit for hit in candidate.hits if not any(_contradicted(self._check(n)) for n in hit.needs)]
+        hits = [hit for hit in candidate.hits if "contradicted" not in self._states(hit.needs)]
         hit = min(hits, key=self._hit_order, default=None)
-        needs = [self._check(need) for need in hit.needs] if hit else []
-        doubted = any(map(_contradicted, conditions))
-        proven = hit is not None and self._is_sure(hit) and not doubted
-        failed = self._situation.root_role is Role.ERROR
+        standing = self._standing(hit) if hit else None
+        conditions = case.conditions + (hit.needs if hit else [])
+        states = self._states(conditions)
+        proven = hit is not None and self._is_sure(hit) and "contradicted" not in states
+        likeness = candidate.likeness
+        mentioned = any(each.place == "prose" for each in hits) or (
+            likeness.get("prose_cosine", 0) + likeness.get("prose_bm25", 0) >= _ON_TOPIC
+        )
+        off_topic = standing == "alone" and self._situation.has_story and not mentioned
         features = {
-            **candidate.likeness,
-            "fits": float(any(each.state == "holds" for each in conditions + needs)),
-            "unknown": float(any(each.state == "unknown" for each in conditions + needs)),
-            "doubted": float(doubted or (bool(candidate.hits) and not hit)),
-            "finding": float(case.id in self._situation.finding_cases),
-            "reported": math.log(
-                len({*case.sources, *(source for fix in case.fixes for source in fix.sources)})
-            ),
-            "general": float(case.general),
-            "unexplained": float(failed and not (hit and self._standing(hit) in ("root", "error"))),
-            "harmless": float(case.harmless),
+            **likeness,
+            # Most machines fit a condition on the system, so that says little.
+            "fits": "holds" in self._states([each for each in conditions if not each.startswith("os ")]),
+            "unknown": "unknown" in states,
+            "doubted": "contradicted" in states or (bool(candidate.hits) and not hit),
+            "finding": case.id in self._situation.finding_cases,
+            "reported": math.log(len({*case.sources, *(each for fix in case.fixes for each in fix.sources)})),
+            "general": case.general,
+            "harmless": case.harmless,
+            "unexplained": self._situation.trouble == "error" and standing not in ("root", "error"),
+            "off_topic": off_topic,
         }
         if hit:
-            features[f"{'weak' if hit.weak else 'sure'}_{self._standing(hit)}"] = 1
-            features["proven"] = float(proven)
-            features["in_context"] = float(hit.in_context)
-            features["more_hits"] = math.log(len(hits))
-        return Contender(case, hit, conditions + needs, proven, features)
+            features[f"{'weak' if hit.weak else 'sure'}_{standing}"] = 1
+            features |= {"proven": proven, "in_context": hit.in_context, "more_hits": math.log(len(hits))}
+        else:
+            features["reworded"] = max(0, likeness.get("error_cosine", 0) - _CLOSE) / (_IDENTICAL - _CLOSE)
+        return Contender(case, hit, standing, list(map(self._check, conditions)), proven, off_topic, features)
+
+    def _states(self, conditions: list[str]) -> set[str]:
+        return {self._check(condition).state for condition in conditions}
 
     def _is_sure(self, hit: Hit) -> bool:
-        return not hit.weak and all(self._check(need).state == "holds" for need in hit.needs)
+        return not hit.weak and self._states(hit.needs) <= {"holds"}
 
-    def _standing(self, hit: Hit) -> str:
-        """The root error, another error, prose, or a line beside an error or with none around."""
-        failed = self._situation.root_role is Role.ERROR
-        if hit.place == "root" and self._situation.root_role is not Role.WARNING:
-            return "root"
-        if hit.place in ("error", "wrapper"):
-            return "error"
+    def _standing(self, hit: Hit) -> Standing:
         if hit.place == "prose":
             return "prose"
-        return "aside" if failed else "alone"
+        if self._situation.failed and hit.place in ("root", "error", "wrapper"):
+            return "root" if hit.place == "root" else "error"
+        return "aside" if self._situation.trouble == "error" else "alone"
 
     def _hit_order(self, hit: Hit) -> tuple[bool, bool, int, bool, int]:
-        standing = ("root", "error", "prose", "alone", "aside").index(self._standing(hit))
-        return standing == 4, not self._is_sure(hit), standing, hit.weak, -hit.length
-
-
-def _contradicted(result: Check) -> bool:
-    return result.state == "contradicted"
+        standing = self._standing(hit)
+        rank = get_args(Standing).index(standing)
+        return standing == "aside", not self._is_sure(hit), rank, hit.weak, -hit.length
 
 
 def _rules_out(result: Check) -> bool:
     # People quote the wrong Python and misname their card.
-    return _contradicted(result) and result.origin != "prose"
+    return result.state == "contradicted" and result.origin != "prose"

@@ -47,6 +47,7 @@ class Error:
     role: Role
     file: str | None = None
     line: int = 1
+    survived: bool = False  # The program went on after it.
 
 
 @dataclass(frozen=True)

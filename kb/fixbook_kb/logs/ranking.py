@@ -35,7 +35,10 @@ def rank(events: list[Event]) -> tuple[tuple[Error, ...], dict[Event, int]]:
     top = groups[0].weight
     roles = list(Role)
     groups = sorted(groups, key=lambda group: roles.index(role_of(group.weight, top)))[:MAX_ERRORS]
-    errors = tuple(Error(g.shown.text, role_of(g.weight, top), g.shown.file, g.shown.line) for g in groups)
+    errors = tuple(
+        Error(g.shown.text, role_of(g.weight, top), g.shown.file, g.shown.line, g.weight is Weight.SURVIVED)
+        for g in groups
+    )
     return errors, {event: index for index, group in enumerate(groups) for event in group.events}
 
 
