@@ -1,0 +1,130 @@
+"""The client: its commands, and its life from login to a clean stop."""
+
+import asyncio
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import discord
+from discord import app_commands
+
+from fixbook.discord.desk import Desk
+from fixbook.discord.events import asking, automatic, clicks, lookup
+from fixbook.discord.events.moderating import Moderation
+from fixbook.discord.pace import Pace
+from fixbook.settings import Settings
+
+_log = logging.getLogger(__name__)
+_UPKEEP_SECONDS = 60
+_STOP_SECONDS = 8  # Docker kills after 10.
+_PERMISSIONS = discord.Permissions(
+    view_channel=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    embed_links=True,
+    attach_files=True,
+    read_message_history=True,
+)
+
+# The bot has no use for voice, and the warnings about its libraries look like a broken install.
+discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+
+
+class Bot(discord.AutoShardedClient):
+    desk: Desk
+
+    def __init__(self, settings: Settings) -> None:
+        reads = settings.discord.auto_replies
+        super().__init__(
+            intents=discord.Intents(guilds=True, guild_messages=reads, message_content=reads),
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+            shard_count=settings.discord.shards or 1,  # Until `connect` can ask Discord.
+        )
+        self.settings = settings
+        self.cooldown = Pace(1, settings.discord.cooldown_seconds)
+        # Apart from the pace of commands, so that chatting never uses those up.
+        self.listening = Pace(settings.discord.requests_per_minute, 60)
+        self.tree = _tree(self)
+        self._jobs = 0
+        self._idle = asyncio.Event()
+        self._idle.set()
+
+    @property
+    def invite_link(self) -> str:
+        assert self.application_id
+        return discord.utils.oauth_url(self.application_id, permissions=_PERMISSIONS)
+
+    async def setup_hook(self) -> None:
+        # Events flow only once this returns, so no request ever waits for the model or the index.
+        self.desk = await asyncio.to_thread(Desk, self.settings)
+        await self.tree.sync()
+
+    async def connect(self, *, reconnect: bool = True) -> None:
+        flags = self.application_flags
+        if self.intents.message_content and not (
+            flags.gateway_message_content or flags.gateway_message_content_limited
+        ):
+            # The gateway would say so too, but Discord resets the token of a bot that keeps trying.
+            raise discord.PrivilegedIntentsRequired(None)
+        self.shard_count = self.settings.discord.shards
+        upkeep = asyncio.create_task(self._keep_up())
+        try:
+            await super().connect(reconnect=reconnect)
+        finally:
+            upkeep.cancel()
+
+    async def close(self) -> None:
+        """Take no more reports, and finish those in hand."""
+        if not hasattr(self, "desk"):
+            return await super().close()
+        self.desk.is_closing = True
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._idle.wait(), _STOP_SECONDS)
+        await super().close()
+        return await asyncio.to_thread(self.desk.service.close)
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Marks work that `close` waits for."""
+        self._jobs += 1
+        self._idle.clear()
+        try:
+            yield
+        finally:
+            self._jobs -= 1
+            if not self._jobs:
+                self._idle.set()
+
+    async def on_ready(self) -> None:
+        _log.info("ready as %s; servers: %d; shards: %s", self.user, len(self.guilds), self.shard_count)
+
+    async def on_interaction(self, interaction: "discord.Interaction[Bot]") -> None:
+        if interaction.type is discord.InteractionType.component:
+            await clicks.on_click(interaction)
+
+    async def on_message(self, message: discord.Message) -> None:
+        await automatic.on_message(self, message)
+
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        await asyncio.to_thread(self.desk.store.leave, guild.id)
+
+    async def _keep_up(self) -> None:
+        while True:
+            await asyncio.sleep(_UPKEEP_SECONDS)
+            await asyncio.to_thread(self.desk.upkeep)
+
+
+def _tree(bot: Bot) -> app_commands.CommandTree[Bot]:
+    tree = app_commands.CommandTree(
+        bot,
+        allowed_installs=app_commands.AppInstallationType(guild=True, user=True),
+        allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=True),
+    )
+    tree.command(description="Paste an error, get the fix that worked.")(asking.fix)
+    tree.command(description="Get the script that checks your machine.")(lookup.doctor)
+    tree.command(description="Show a known problem and its fixes.")(lookup.case)
+    tree.command(description="Delete what fixbook has stored about you.")(lookup.forget)
+    tree.context_menu(name="Find a fix")(asking.find_a_fix)
+    tree.add_command(Moderation())
+    return tree

@@ -1,0 +1,1 @@
+"""What the bot does on each command, click, form and message."""

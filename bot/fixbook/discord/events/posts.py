@@ -1,0 +1,85 @@
+"""A forum post or a thread, read for drafting."""
+
+import asyncio
+import re
+from contextlib import suppress
+
+import discord
+
+from fixbook.discord.events.uploads import uploads
+from fixbook.discord.wording import phrases
+from fixbook_kb.limits import MAX_FILES
+from fixbook_kb.logs.files import collect
+from fixbook_kb.problems import BadInput, FixbookError
+from fixbook_kb.threads.model import Comment, Thread
+
+_MOST_MESSAGES = 300
+_LARGEST_FILE = 10 * 1024 * 1024
+_LOG_TAIL = 30_000
+_SAID = (discord.MessageType.default, discord.MessageType.reply)
+
+
+async def read_post(post: discord.Thread) -> Thread:
+    messages = [each for each in await _history(post) if each.type in _SAID and not each.author.bot]
+    if not messages:
+        raise BadInput(
+            phrases.NO_FAULT
+            if post.permissions_for(post.guild.me).read_message_history
+            else phrases.CANNOT_READ_POST
+        )
+    if not any(message.content or message.attachments for message in messages):
+        raise BadInput(phrases.NO_CONTENT)
+    # Drafting needs to tell the speakers apart, and no more.
+    speakers = list(dict.fromkeys(message.author.id for message in messages))
+    logs = await _logs(messages)
+    opening, *comments = (
+        Comment(
+            author=f"person-{speakers.index(message.author.id) + 1}",
+            body="\n\n".join([_without_names(message.content), *logs.get(message.id, [])]),
+            created_at=message.created_at,
+            url=message.jump_url,
+        )
+        for message in messages
+    )
+    return Thread(
+        repo=f"discord/{post.guild.id}",
+        number=post.id,
+        title=post.name,
+        body=opening.body,
+        author=opening.author,
+        created_at=opening.created_at,
+        url=post.jump_url,
+        comments=tuple(comments),
+    )
+
+
+async def _history(post: discord.Thread) -> list[discord.Message]:
+    try:
+        messages = [message async for message in post.history(limit=_MOST_MESSAGES, oldest_first=True)]
+    except discord.Forbidden:
+        raise BadInput(phrases.CANNOT_READ_POST) from None
+    if isinstance(post.parent, discord.TextChannel):
+        # Such a thread may hang from a message in the channel, which then is the report.
+        with suppress(discord.NotFound, discord.Forbidden):
+            messages.insert(0, await post.parent.fetch_message(post.id))
+    return messages
+
+
+async def _logs(messages: list[discord.Message]) -> dict[int, list[str]]:
+    """The end of each readable attachment, fenced, by message."""
+    attached = [(message.id, upload) for message in messages for upload in uploads(message.attachments)]
+    logs: dict[int, list[str]] = {}
+    for message_id, upload in [pair for pair in attached if pair[1].size <= _LARGEST_FILE][:MAX_FILES]:
+        with suppress(FixbookError):
+            report = await asyncio.to_thread(collect, files=[(upload.filename, await upload.read())])
+            logs.setdefault(message_id, []).extend(f"```\n{_tail(part.text)}\n```" for part in report.parts)
+    return logs
+
+
+def _tail(log: str) -> str:
+    """Whole lines only: a secret that is cut in two would not be recognised."""
+    return log if len(log) <= _LOG_TAIL else log[-_LOG_TAIL:].partition("\n")[2]
+
+
+def _without_names(text: str) -> str:
+    return re.sub(r"<@[!&]?\d+> ?", "", text)

@@ -1,0 +1,106 @@
+"""Cards as discord.py's embeds and views, and the ways to get one to the user."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+import discord
+
+from fixbook.discord.conversation import Place
+from fixbook.discord.wording import phrases
+from fixbook.discord.wording.cards import Card, Menu
+from fixbook.store.database import StoreUnavailable
+from fixbook_kb.problems import FixbookError
+
+if TYPE_CHECKING:
+    from fixbook.discord.client import Bot
+
+    Interaction = discord.Interaction[Bot]
+else:
+    # discord.py evaluates a command's annotations, and the client cannot be imported from here.
+    Interaction = discord.Interaction
+
+_log = logging.getLogger(__name__)
+_COLOURS = {"good": 0x2E9E5B, "unsure": 0xE0A321, "neutral": 0x7C8591, "bad": 0xD64545}
+_STYLES = {"good": discord.ButtonStyle.success, "unsure": discord.ButtonStyle.primary}
+_GONE = (10008, 10015, 10062)  # The message was deleted, or its token ran out.
+
+
+def message_of(card: Card) -> dict[str, Any]:
+    """The arguments for any of discord.py's ways to send or edit."""
+    embed = discord.Embed(title=card.title or None, description=card.text or None, colour=_COLOURS[card.tone])
+    if card.label:
+        embed.set_author(name=card.label)
+    if card.footer:
+        embed.set_footer(text=card.footer)
+    for name, value in card.fitting_fields():
+        embed.add_field(name=name, value=value, inline=False)
+    return {"embed": embed, "view": _view(card)}
+
+
+def _view(card: Card) -> discord.ui.View:
+    view = discord.ui.View(timeout=None)
+    for number, row in enumerate(card.rows):
+        if isinstance(row, Menu):
+            options = [discord.SelectOption(label=label, value=value) for value, label in row.labels.items()]
+            view.add_item(
+                discord.ui.Select(
+                    custom_id=row.action.id, placeholder=row.placeholder, options=options, row=number
+                )
+            )
+            continue
+        for button in row:
+            style = _STYLES.get(button.tone, discord.ButtonStyle.secondary)
+            view.add_item(
+                discord.ui.Button(label=button.label, custom_id=button.action.id, style=style, row=number)
+            )
+    # Clicks are routed by their ids, so discord.py need not hold on to a view for each message.
+    view.stop()
+    return view
+
+
+async def show(interaction: Interaction, card: Card) -> None:
+    """In place of the "thinking" message, or of the message that was clicked."""
+    await interaction.edit_original_response(**message_of(card))
+
+
+async def whisper(interaction: Interaction, card: Card) -> None:
+    """In a new message that only this user sees."""
+    if interaction.response.is_done():
+        await interaction.followup.send(**message_of(card), ephemeral=True)
+    else:
+        await interaction.response.send_message(**message_of(card), ephemeral=True)
+
+
+def place_of(interaction: Interaction) -> Place:
+    return Place(interaction.guild_id, interaction.channel_id or 0)
+
+
+def admit(interaction: Interaction) -> None:
+    interaction.client.desk.admit(interaction.user.id, interaction.created_at.timestamp())
+
+
+@asynccontextmanager
+async def attending(interaction: Interaction) -> AsyncIterator[None]:
+    """Whatever fails inside, the user is told, and not left with a bot that thinks for ever."""
+    with interaction.client.working():
+        try:
+            yield
+        except StoreUnavailable as problem:
+            _log.error("%s", problem)
+            await _apologise(interaction, phrases.NO_STORE)
+        except FixbookError as problem:
+            await _apologise(interaction, str(problem))
+        except Exception as failure:
+            if isinstance(failure, discord.NotFound) and failure.code in _GONE:
+                _log.warning("a reply could not be delivered: %s", failure)
+                return
+            await _apologise(interaction, phrases.CRASHED)
+            raise
+
+
+async def _apologise(interaction: Interaction, message: str) -> None:
+    thinking = interaction.response.type is discord.InteractionResponseType.deferred_channel_message
+    with suppress(discord.HTTPException):
+        await (show if thinking else whisper)(interaction, phrases.problem(message))

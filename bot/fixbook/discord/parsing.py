@@ -1,0 +1,90 @@
+"""What somebody sent, checked against the limits before a byte of it is fetched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
+from fixbook_kb.logs.redact import redact
+from fixbook_kb.problems import BadInput, LimitExceeded
+
+_MEGABYTE = 1024 * 1024
+_SMALL_BYTES = 256 * 1024
+_NEVER_A_LOG = ("video/", "audio/")
+
+
+class Upload(Protocol):
+    @property
+    def filename(self) -> str: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def content_type(self) -> str | None: ...
+    async def read(self) -> bytes: ...
+
+
+@dataclass(frozen=True)
+class Submission:
+    text: str = ""
+    files: tuple[Upload, ...] = ()
+    diagnostics: tuple[Upload, ...] = ()
+    lenient: bool = False  # Whether a file that cannot be read is only left out.
+    notices: tuple[str, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.text) + sum(upload.size for upload in (*self.files, *self.diagnostics))
+
+    @property
+    def is_large(self) -> bool:
+        return self.size > _SMALL_BYTES
+
+    @property
+    def has_report(self) -> bool:
+        return bool(self.text or self.files)
+
+
+def from_form(
+    text: str | None, files: Sequence[Upload | None] = (), diagnostics: Sequence[Upload | None] = ()
+) -> Submission:
+    """Everything here was meant for the bot, so it is taken whole or refused."""
+    submission = Submission(
+        text if text and not text.isspace() else "",
+        tuple(filter(None, files)),
+        tuple(filter(None, diagnostics)),
+    )
+    if not submission.has_report and not submission.diagnostics:
+        raise BadInput("There is nothing to read. Paste the error, or attach the log.")
+    if len(submission.files) + len(submission.diagnostics) > MAX_FILES:
+        raise LimitExceeded(f"That is more than the limit of {MAX_FILES} files.")
+    if submission.size > MAX_REPORT_BYTES:
+        raise LimitExceeded(_too_large("The report"))
+    return submission
+
+
+def from_message(texts: Sequence[str], uploads: Sequence[Upload]) -> Submission:
+    """A message was written for people, and may carry files that are no part of the report."""
+    text = "\n".join(text for text in texts if text.strip())
+    room = MAX_REPORT_BYTES - len(text.encode(errors="replace"))
+    files: list[Upload] = []
+    notices = []
+    for upload in uploads[:MAX_FILES]:
+        if (upload.content_type or "").startswith(_NEVER_A_LOG):
+            continue
+        if upload.size > room:
+            notices.append(_too_large(f"With {redact(upload.filename)}, the report"))
+        else:
+            files.append(upload)
+            room -= upload.size
+    if not text and not files:
+        if notices:
+            raise LimitExceeded(notices[0])
+        raise BadInput("That message has no text, log or screenshot to read.")
+    return Submission(text, tuple(files), lenient=True, notices=tuple(notices))
+
+
+def _too_large(subject: str) -> str:
+    return (
+        f"{subject} is larger than the limit of {MAX_REPORT_BYTES // _MEGABYTE} MB. "
+        "Send only the end of the log."
+    )

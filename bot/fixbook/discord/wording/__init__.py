@@ -1,0 +1,1 @@
+"""Everything that the bot says, as plain data within Discord's limits."""

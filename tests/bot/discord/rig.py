@@ -1,0 +1,133 @@
+"""A simulated server with the bot in it, and a small library about a kettle."""
+
+import json
+import sqlite3
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass
+
+import discord
+import simcord
+
+from fixbook import Settings
+from fixbook.discord import create_bot
+from fixbook.settings.discord import DiscordSettings
+from tests.library import SOURCE, write_case
+
+EMPTY = "KettleError: no water in the kettle"
+FUSE = "KettleError: the fuse has blown"
+UNKNOWN = "ZeroDivisionError: float division by zero"
+TOKEN = "hf_" + "aB3dE6gH9k" * 3 + "mN2p"
+NVIDIA_REPORT = b"""PyTorch version: 2.4.0+cu121
+Is debug build: False
+CUDA used to build PyTorch: 12.1
+OS: Ubuntu 22.04.4 LTS (x86_64)
+Python version: 3.11.9 (main, Apr 19 2024, 16:48:06) [GCC 11.2.0] (64-bit runtime)
+Is CUDA available: True
+GPU models and configuration: GPU 0: NVIDIA GeForce RTX 4090
+Nvidia driver version: 550.54.14
+"""
+
+
+def write_library(home):
+    fixes = [
+        {"text": "Fill it.", "outcome": "confirmed", "commands": ["kettle fill"], "sources": [SOURCE]},
+        {"text": "Descale it.", "outcome": "suggested", "warning": "The acid stings."},
+        {"text": "Shaking it.", "outcome": "failed", "sources": [SOURCE]},
+    ]
+    write_case(home, fixes=fixes)
+    for vendor in ("nvidia", "amd"):
+        write_rival(home, vendor, f"gpu.vendor == {vendor}")
+
+
+def write_rival(home, name, condition, error=FUSE):
+    write_case(
+        home,
+        f"fuse-{name}",
+        title=f"A blown fuse on {name}",
+        cause="Too much current.",
+        messages=[error],
+        example=error,
+        symptoms=["The lights go out"],
+        signatures=[{"pattern": error.partition(": ")[2]}],
+        conditions=[condition],
+        fixes=[{"text": f"Fit the {name} fuse.", "outcome": "confirmed", "sources": [SOURCE]}],
+    )
+
+
+def settings_for(home, *, database_url=None, queue_length=200, bundled_cases=False, **options):
+    return Settings(
+        home=home,
+        bundled_cases=bundled_cases,
+        database_url=database_url,
+        queue_length=queue_length,
+        discord=DiscordSettings(**options),
+    )
+
+
+@dataclass
+class Server:
+    env: simcord.Env
+    guild: object
+    channel: object
+    alice: object
+    bob: object
+    moderator: object
+
+    @property
+    def desk(self):
+        return self.env.bot.desk
+
+    async def ask(self, error=EMPTY, **options):
+        return (await self.alice.slash(self.channel, "fix", error=error, **options)).response
+
+    async def restart(self):
+        old = self.env.bot
+        await self.env.restart_bot(create_bot(old.settings))
+        old.desk.service.close()
+
+    async def post(self, forum, author, title="Help"):
+        self.env.backend.create_thread(forum.id, title, author.id)
+        await self.env.settle()
+        return forum.threads[-1]
+
+    def replies(self, channel=None):
+        return [each for each in (channel or self.channel).history() if each.author.bot and each.embeds]
+
+
+@asynccontextmanager
+async def running(home, *, approved_intents=None, **options):
+    bot = create_bot(settings_for(home, **options))
+    # Not `simcord.run`, which must end in the task that began it, as a fixture does not.
+    env = simcord.Env(bot, settle_timeout=120, approved_intents=approved_intents)
+    await env.start()
+    try:
+        guild = env.create_guild()
+        role = guild.create_role("mods", permissions=discord.Permissions(manage_messages=True))
+        alice, bob = (guild.add_member(env.create_user(name)) for name in ("alice", "bob"))
+        moderator = guild.add_member(env.create_user("mo"), roles=[role])
+        channel = guild.create_text_channel("help")
+        await env.settle()
+        yield Server(env, guild, channel, alice, bob, moderator)
+    finally:
+        await env.shutdown()
+        env.bot.desk.service.close()
+    env.raise_errors()
+
+
+def said(message):
+    """All of a message's words."""
+    words = [message.content]
+    for embed in message.embeds:
+        words += [embed.author.name, embed.title, embed.description]
+        words += [text for field in embed.fields for text in (field.name, field.value)]
+        words.append(embed.footer.text)
+    return "\n".join(filter(None, words))
+
+
+def labels(message):
+    return [control.get("label") for row in message.components for control in row["components"]]
+
+
+def stored(home):
+    with closing(sqlite3.connect(home / "state.sqlite")) as database:
+        return json.dumps(list(database.iterdump()))

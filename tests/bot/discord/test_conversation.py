@@ -1,0 +1,206 @@
+import time
+
+from fixbook.discord.wording import phrases
+from fixbook.store.activity import DAY
+from tests.bot.discord.rig import (
+    EMPTY,
+    FUSE,
+    NVIDIA_REPORT,
+    UNKNOWN,
+    labels,
+    running,
+    said,
+    stored,
+    write_rival,
+)
+from tests.library import write_case
+
+DIAGNOSTICS = ("report.txt", NVIDIA_REPORT)
+NVIDIA_ANSWER = "What happened\nA blown fuse on nvidia"
+
+
+def tally(server):
+    return [(each.worked, each.failed) for each in server.desk.service.activity.votes()]
+
+
+async def test_a_question_comes_as_buttons_and_the_reply_updates(server):
+    answer = await server.ask(FUSE)
+    assert "Not sure" in said(answer) and "Which GPU" in said(answer)
+    await server.alice.click(answer, label="AMD (Radeon)")
+    assert "What happened\nA blown fuse on amd" in said(answer) and "Which GPU" not in said(answer)
+
+
+async def test_a_question_with_many_choices_comes_as_a_menu(kitchen):
+    error = "KettleError: the whistle is missing"
+    for app in ("comfyui", "forge"):
+        write_rival(kitchen, app, f"app == {app}", error)
+    async with running(kitchen) as server:
+        answer = await server.ask(error)
+        await server.alice.select(answer, ["forge"])
+        assert "What happened\nA blown fuse on forge" in said(answer)
+
+
+async def test_a_passer_by_cannot_speak_for_the_askers_machine(server):
+    answer = await server.ask(FUSE)
+    assert said((await server.bob.click(answer, label="AMD (Radeon)")).followups[0]) == phrases.NOT_YOURS
+    assert said((await server.bob.click(answer, label="Add diagnostics")).response) == phrases.NOT_YOURS
+    assert "Not sure" in said(answer)
+
+
+async def test_diagnostics_sent_with_the_error_decide(server):
+    assert NVIDIA_ANSWER in said(await server.ask(FUSE, diagnostics=DIAGNOSTICS))
+
+
+async def test_diagnostics_added_by_button_refine_the_same_message(server):
+    answer = await server.ask(FUSE)
+    form = await server.alice.click(answer, label="Add diagnostics")
+    await server.alice.submit_modal(form, {"diagnostics": [DIAGNOSTICS]})
+    assert NVIDIA_ANSWER in said(answer) and len(server.replies()) == 1
+
+
+async def test_unreadable_diagnostics_leave_the_answer_as_it_was(server):
+    answer = await server.ask(FUSE)
+    form = await server.alice.click(answer, label="Add diagnostics")
+    result = await server.alice.submit_modal(form, {"diagnostics": [("a.bin", bytes(range(256)) * 40)]})
+    assert "a.bin" in said(result.followups[0]) and FUSE in said(answer)
+
+
+async def test_diagnostics_sent_alone_refine_that_persons_last_answer(server):
+    await server.ask(FUSE)
+    assert FUSE not in said((await server.bob.slash(server.channel, "fix", diagnostics=DIAGNOSTICS)).response)
+    assert NVIDIA_ANSWER in said(
+        (await server.alice.slash(server.channel, "fix", diagnostics=DIAGNOSTICS)).response
+    )
+
+
+async def test_refining_a_private_answer_keeps_it_private(server):
+    await server.ask(FUSE, private=True)
+    result = await server.alice.slash(server.channel, "fix", diagnostics=DIAGNOSTICS)
+    assert FUSE not in said(result.response)
+    assert NVIDIA_ANSWER in said(result.followups[0]) and result.followups[0].ephemeral
+
+
+async def test_the_log_that_was_asked_for_joins_what_is_known_of_the_machine(server):
+    answer = await server.ask("it crashes", diagnostics=DIAGNOSTICS)
+    await server.alice.submit_modal(await server.alice.click(answer, label="Add the log"), {"error": FUSE})
+    assert NVIDIA_ANSWER in said(answer)
+
+
+async def test_each_person_has_one_vote(server):
+    answer = await server.ask()
+    for person in (server.alice, server.alice, server.bob):
+        thanks = (await person.click(answer, label="It worked")).followups[0]
+    assert tally(server) == [(2, 0)] and thanks.ephemeral
+    await server.bob.click(answer, label="Didn't work")
+    assert tally(server) == [(1, 1)]
+
+
+async def test_didnt_work_offers_the_next_fix_until_there_is_none(server):
+    answer = await server.ask()
+    await server.alice.click(answer, label="Didn't work")
+    assert "not confirmed**\nDescale it.\n⚠️ **Careful:** The acid stings." in said(answer)
+    await server.alice.click(answer, label="Didn't work")
+    assert "last known fix" in said(answer) and "Didn't work" not in labels(answer)
+    assert "A post to copy" in said((await server.alice.click(answer, label="More")).response)
+
+
+async def test_a_passer_by_goes_through_the_fixes_in_private(server):
+    answer = await server.ask()
+    theirs = (await server.bob.click(answer, label="Didn't work")).followups[0]
+    assert theirs.ephemeral and "Descale it." in said(theirs) and "Fill it." in said(answer)
+    await server.bob.click(theirs, label="Remove")
+    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == phrases.THANKS
+
+
+async def test_a_vote_on_a_fix_that_was_since_rewritten_is_not_counted(server, kitchen):
+    answer = await server.ask()
+    write_case(kitchen, fixes=[{"text": "Buy another.", "outcome": "suggested"}])
+    server.desk.book.refresh()
+    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == phrases.FIX_CHANGED
+    assert not tally(server)
+    assert "No confirmed fix" in said(await server.ask())
+
+
+async def test_more_shows_the_rest_in_private_page_by_page(kitchen):
+    write_case(
+        kitchen, fixes=[{"text": f"Step {n}: " + "stir " * 150, "outcome": "suggested"} for n in range(7)]
+    )
+    async with running(kitchen) as server:
+        page = (await server.bob.click(await server.ask(), label="More")).response
+        assert page.ephemeral and "Step 0" in said(page) and "Step 6" not in said(page)
+        await server.bob.click(page, label="Next page")
+        assert "Step 6" in said(page) and labels(page) == ["Previous page"]
+        case = (await server.bob.slash(server.channel, "case", id="kettle-empty")).response
+        assert "Step 6" in said((await server.alice.click(case, label="Next page")).response)
+        assert "Step 0" in said(case)
+
+
+async def test_buttons_and_choices_survive_a_restart(kitchen, database_url):
+    async with running(kitchen, database_url=database_url) as server:
+        answer = await server.ask(FUSE)
+        await server.moderator.slash(server.channel, "fixbook case", id="kettle-empty", enabled=False)
+        await server.restart()
+        await server.alice.click(answer, label="AMD (Radeon)")
+        await server.restart()
+        await server.alice.click(answer, label="It worked")
+        assert [each.case for each in server.desk.service.activity.votes()] == ["fuse-amd"]
+        assert "Fill it." not in said(await server.ask())
+        assert [server.desk.store.claim(2**62), server.desk.store.claim(2**62)] == [True, False]
+
+
+async def test_the_asker_the_author_and_moderators_can_remove_a_reply(server, kitchen):
+    answer = await server.ask()
+    assert said((await server.bob.click(answer, label="Remove")).response) == phrases.NOT_YOURS
+    message = await server.bob.send(server.channel, EMPTY)
+    about_bob = (await server.alice.context_menu(server.channel, "Find a fix", message)).response
+    for person, reply in (
+        (server.alice, answer),
+        (server.bob, about_bob),
+        (server.moderator, await server.ask()),
+    ):
+        await person.click(reply, label="Remove")
+    assert not server.replies() and EMPTY not in stored(kitchen)
+
+
+async def test_forget_deletes_one_persons_data_even_where_another_asked(server, kitchen):
+    message = await server.alice.send(server.channel, UNKNOWN)
+    await server.bob.context_menu(server.channel, "Find a fix", message)
+    answer = await server.ask()
+    await server.alice.click(answer, label="It worked")
+    await server.bob.slash(server.channel, "fix", error=FUSE)
+    assert "(4 in all)" in said((await server.alice.slash(server.channel, "forget")).response)
+    assert not tally(server) and FUSE in stored(kitchen)
+    assert UNKNOWN.encode() not in (kitchen / "state.sqlite").read_bytes()
+    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == phrases.EXPIRED
+
+
+async def test_an_old_conversation_is_deleted_and_its_reply_can_still_be_removed(server, kitchen):
+    answer = await server.ask()
+    with server.desk.service.database.transaction() as transaction:
+        transaction.execute("UPDATE discord_conversations SET created = ?", [time.time() - 15 * DAY])
+    assert said((await server.alice.click(answer, label="More")).response) == phrases.EXPIRED
+    server.desk.upkeep()
+    assert EMPTY not in stored(kitchen)
+    await server.alice.click(answer, label="Remove")
+    assert not server.replies()
+
+
+async def test_a_database_that_fails_costs_the_buttons_and_not_the_answer(server, kitchen):
+    (kitchen / "state.sqlite").write_bytes(b"not a database" * 100)
+    answer = await server.ask()
+    assert "Fill it." in said(answer)
+    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == phrases.NO_STORE
+
+
+async def test_every_message_forbids_pings_and_every_click_is_deferred_first(server):
+    answer = await server.ask(f"{EMPTY} @everyone {server.bob.mention}")
+    for label in ("It worked", "More", "Didn't work"):
+        before = len(server.env.http_requests)
+        await server.alice.click(answer, label=label)
+        assert server.env.http_requests[before].json["type"] in (5, 6)
+    await server.bob.click(answer, label="Remove")
+    await server.alice.slash(server.channel, "doctor")
+    bodies = [
+        each.json.get("data", each.json) for each in server.env.http_requests if isinstance(each.json, dict)
+    ]
+    assert [body["allowed_mentions"] for body in bodies if "embeds" in body] == [{"parse": []}] * 6

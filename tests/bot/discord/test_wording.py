@@ -1,0 +1,186 @@
+import re
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fixbook import (
+    Answer,
+    Environment,
+    ErrorLine,
+    Evidence,
+    Finding,
+    FittedFix,
+    Match,
+    Question,
+    SimilarThread,
+)
+from fixbook.discord.conversation import Conversation, Place, steps_of
+from fixbook.discord.pace import Pace
+from fixbook.discord.wording import phrases
+from fixbook.discord.wording.cards import Menu
+from fixbook.discord.wording.markup import block, clip, length, plain, prose
+from fixbook.discord.wording.pages import answer_page, case_page
+from fixbook.discord.wording.reply import reply
+from fixbook.unanswered import ErrorGroup
+from fixbook_kb.environment.model import Gpu
+from fixbook_kb.environment.questions import question_for
+from fixbook_kb.environment.tables import table
+
+CONVERSATION = Conversation(
+    "c" * 16, "a" * 16, "b" * 16, Place(1, 2), False, Evidence(environment=Environment())
+)
+PIECES = [
+    "`",
+    "``",
+    "```",
+    "\n",
+    "\\",
+    " ",
+    "@everyone",
+    "<@12>",
+    "<#12>",
+    "[x](https://a.example/b)",
+    "discord.gg/b",
+    "<https://a.example>",
+    "||",
+    "\u202e",
+    "\ud83d",
+    "😀",
+]
+markup = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
+
+
+def words_of(card):
+    return [
+        card.text,
+        card.title,
+        card.label,
+        card.footer,
+        *(text for field in card.fitting_fields() for text in field),
+    ]
+
+
+def outside_code(text):
+    """What Discord goes on to interpret, by its rules for escapes, blocks and spans."""
+    return re.sub(r"\\[^\w\s]|```.+?```|(`+)[^`].*?(?<!`)\1(?!`)", " ", text, flags=re.DOTALL)
+
+
+def assert_within_limits(card):
+    assert length(card.text) <= 4096 and length(card.title) <= 256
+    assert sum(map(length, words_of(card))) <= 6000
+    assert all(length(name) <= 256 and length(value) <= 1024 for name, value in card.fitting_fields())
+    assert all(text.count("```") % 2 == 0 for text in words_of(card))
+    assert len(card.rows) <= 5
+    for row in card.rows:
+        if isinstance(row, Menu):
+            assert len(row.labels) <= 25 and length(row.placeholder) <= 150 and len(row.action.id) <= 100
+        else:
+            assert len(row) <= 5 and all(
+                length(each.label) <= 80 and len(each.action.id) <= 100 for each in row
+            )
+
+
+def answer_quoting(text, **fields):
+    """An answer with this text wherever a report or a stranger's thread can put one."""
+    values = {
+        "verdict": "none",
+        "error": ErrorLine.model_construct(text=text, file=text, line=1),
+        "environment": Environment.model_construct(gpus=[Gpu.model_construct(name=text)], python=text),
+        "findings": [Finding.model_construct(case=None, text=text, commands=[text])] * 4,
+        "threads": [
+            SimilarThread.model_construct(repo=text, number=1, url=text + " ", title=text, state=text)
+        ]
+        * 4,
+        "notices": [text] * 4,
+        "help_request": text,
+    }
+    return Answer.model_construct(**values | fields)
+
+
+def test_wording_and_parsing_import_no_discord():
+    modules = "fixbook.discord.wording.reply, fixbook.discord.wording.pages, fixbook.discord.desk"
+    subprocess.run(
+        [sys.executable, "-c", f"import sys, {modules}; assert 'discord' not in sys.modules"], check=True
+    )
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(markup)
+def test_a_users_text_forms_no_link_or_mention_and_stays_in_its_block(text):
+    match = Match.model_construct(id="a", title="A", cause="B", evidence=[text])
+    cards = [phrases.problem(text), phrases.unanswered([ErrorGroup(text, 1)] * 2, days=1)]
+    for answer in (answer_quoting(text), answer_quoting(text, verdict="match", matches=[match])):
+        cards += [reply(CONVERSATION, answer), answer_page("c", answer, 0)]
+    for card in cards:
+        for words in words_of(card):
+            assert not re.search(r"@everyone|<[@#h]|://|d\.gg/|\]\(|\|\||`|\u202e", outside_code(words)), (
+                words
+            )
+            words.encode()
+
+
+@pytest.mark.parametrize("unit", ["word ", "*", "😀", "`"])
+@pytest.mark.parametrize("size", [90, 5000])
+def test_nothing_breaks_discords_limits_however_long(unit, size):
+    text = unit * size
+    fixes = [
+        FittedFix(
+            id="f" * 8, text=text, commands=[text], warning=text, outcome=outcome, sources=[f"{n}{text}"]
+        )
+        for n, outcome in enumerate(["confirmed", "failed", "failed", "failed", "superseded"])
+    ]
+    matches = [Match(id=name * 64, title=text, cause=text, evidence=[text], fixes=fixes) for name in "abc"]
+    question = Question(fact="app", text=text, choices=list(map(str, range(40))), labels=[text] * 40)
+    answer = answer_quoting(
+        text, verdict="possible", matches=matches, question=question, log_request=text, secrets=[text]
+    )
+    cards = [reply(CONVERSATION, answer, step=step) for step in (0, 3)]
+    cards += [answer_page("c" * 16, answer, 0), answer_page("c" * 16, answer, 99), case_page(matches[0], 1)]
+    for card in [*cards, phrases.unanswered([ErrorGroup(text, 10**6)] * 50, days=30)]:
+        assert_within_limits(card)
+    assert "Careful" in cards[0].text and "revoke" in cards[0].fitting_fields()[0][1]
+
+
+def test_every_bundled_fix_fits_whole_with_its_warning_and_commands(book):
+    for case in book.cases():
+        answer = Answer(verdict="match", environment=Environment(), matches=[book.show(case)])
+        assert_within_limits(case_page(answer.matches[0], 0))
+        for number, step in enumerate(steps_of(answer)):
+            card = reply(CONVERSATION, answer, step=number)
+            assert_within_limits(card)
+            if fix := step.fix:
+                wanted = [prose(fix.text), prose(fix.warning or ""), *fix.commands]
+                assert all(text in card.text for text in wanted), case.id
+
+
+def test_every_question_fits_its_controls():
+    for fact in table("questions"):
+        assert_within_limits(reply(CONVERSATION, answer_quoting("a", question=question_for(fact))))
+
+
+def test_a_command_is_never_shown_in_part():
+    fix = FittedFix(id="f", text="Run this.", commands=["rm -r /tmp/" + "a" * 1000], outcome="confirmed")
+    answer = Answer(
+        verdict="match", environment=Environment(), matches=[Match(id="a", title="A", cause="B", fixes=[fix])]
+    )
+    assert "rm -r" not in reply(CONVERSATION, answer).text
+    assert fix.commands[0] in answer_page("c", answer, 0).text
+
+
+def test_a_case_keeps_its_code_spans_addresses_and_backslashes():
+    text = r"Edit `a_b.py` in C:\x\__init__.py, from https://example.org/a_b"
+    assert prose(text) == r"Edit `a_b.py` in C:\\x\\\_\_init\_\_.py, from https://example.org/a_b"
+
+
+def test_clipping_cuts_no_fence_or_escape():
+    assert clip("abcdefghij", 12, block) == "```\nabc…\n```"
+    assert clip("*" * 10, 6, plain) == "\\*\\*…"
+
+
+def test_the_pace_frees_a_turn_when_the_oldest_is_past():
+    pace = Pace(2, 60)
+    assert [pace.take("a", now) for now in (0, 30, 59, 60, 61)] == [True, True, False, True, False]
+    assert pace.wait("a", 61) == 29
