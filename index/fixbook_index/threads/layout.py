@@ -5,7 +5,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-INDEX_FORMAT = 1
+INDEX_FORMAT = 1  # Raise it also when gists or drafts change, so that stored threads are read again.
 
 _MANIFEST = "manifest.json"
 

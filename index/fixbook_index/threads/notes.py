@@ -8,12 +8,13 @@ from itertools import islice
 from fixbook_index.progress import Progress, no_progress
 from fixbook_index.threads.gist import Gist, gist_of
 from fixbook_index.threads.hit import ThreadHit
+from fixbook_index.threads.layout import INDEX_FORMAT
 from fixbook_index.threads.store import ThreadStore
 from fixbook_kb.threads.drafting import draft_redacted_thread
 from fixbook_kb.threads.model import Thread
 from fixbook_kb.threads.safety import safe_title
 
-_KIND = "notes-1"  # Raise it when gists or drafts change, so that threads are read again.
+_KIND = f"notes-{INDEX_FORMAT}"
 _BATCH = 200
 
 

@@ -1,10 +1,13 @@
 """What was proposed for a fault, and what the people who had it say came of that."""
 
 import re
+from collections import defaultdict, deque
 from dataclasses import dataclass
+from itertools import islice
 
 from fixbook_kb.cases.model import Outcome
 from fixbook_kb.threads import cues, phrases
+from fixbook_kb.threads.advice import advice_for, advice_in, command_leads, mentions
 from fixbook_kb.threads.cues import Success
 from fixbook_kb.threads.faults import Fault
 from fixbook_kb.threads.model import OPENING_POST, Thread
@@ -25,15 +28,22 @@ class Attempt:
 
 def find_attempts(thread: Thread, turns: list[Turn], fault: Fault, faults: list[Fault]) -> list[Attempt]:
     """One for each post that holds a step, the best first."""
-    attempts = {turn.index: Attempt(turn, said, "suggested") for turn, said in _advice(turns, fault, faults)}
+    attempts = {
+        turn.index: Attempt(turn, said, "suggested") for turn, said in advice_for(turns, fault, faults)
+    }
     advice = set(attempts)
+    to_come: dict[str, deque[Turn]] = defaultdict(deque)
+    for turn in turns:
+        to_come[turn.person].append(turn)
     for at, turn in enumerate(turns):
+        to_come[turn.person].popleft()
         if turn.index < fault.people.get(turn.person, len(thread.comments)) or _announces(turn, turns[0]):
             continue
         recent = [attempts[t.index] for t in turns[max(at - _LOOK_BACK, 0) : at] if t.index in advice]
         recent += [attempts[index] for index in turn.quoted & advice]
         offers = [offer for offer in recent if offer.turn.person != turn.person]
-        for judged in _judge(thread, turn, offers, turns[at + 1 :], fault):
+        later = list(islice(to_come[turn.person], _LOOK_AHEAD))
+        for judged in _judge(thread, turn, offers, later, fault):
             earlier = attempts.get(judged.turn.index)
             if earlier and earlier.outcome == "confirmed":
                 extra = judged.weight / 2 if judged.outcome == "confirmed" else -0.5
@@ -41,7 +51,7 @@ def find_attempts(thread: Thread, turns: list[Turn], fault: Fault, faults: list[
             attempts[judged.turn.index] = judged
     for turn in turns:
         if turn.accepted and fault is faults[0]:
-            attempts[turn.index] = Attempt(turn, _advice_in(turn) or turn.sentences[:3], "confirmed", 100)
+            attempts[turn.index] = Attempt(turn, advice_in(turn) or turn.sentences[:3], "confirmed", 100)
     return sorted(attempts.values(), key=lambda each: (_RANK[each.outcome], -each.weight, -each.turn.index))
 
 
@@ -52,55 +62,20 @@ def _announces(turn: Turn, opening: Turn) -> bool:
     )
 
 
-def _advice(turns: list[Turn], fault: Fault, faults: list[Fault]) -> list[tuple[Turn, tuple[str, ...]]]:
-    """Advice is about the fault of whoever it names, or else of whoever last spoke of theirs."""
-    owner = {turns[0].person: faults[0]}
-    topic, found = faults[0], []
-    for turn in turns[1:]:
-        owner.update((turn.person, each) for each in faults if each.people.get(turn.person) == turn.index)
-        topic = owner.get(turn.person, topic)
-        named = [owner[name] for name in _mentions(turn) if name in owner]
-        about = any(each is fault for each in named or [topic])
-        if about and turn.person != turns[0].person and (said := _advice_in(turn)):
-            found.append((turn, said))
-    return found
-
-
-def _advice_in(turn: Turn) -> tuple[str, ...]:
-    said = tuple(
-        sentence
-        for sentence in turn.sentences
-        if cues.advises(sentence) or (cues.success(sentence) and cues.tells_step(sentence))
-    )
-    if any(map(_is_numbered, said)):
-        return tuple(sentence for sentence in turn.sentences if sentence in said or _is_numbered(sentence))
-    leads = tuple(lead for lead in _leads(turn) if not phrases.HOUSEKEEPING.search(lead))
-    return said or (() if phrases.HAS_THE_PROBLEM.search(turn.text) else leads)
-
-
-def _is_numbered(sentence: str) -> bool:
-    return bool(re.match(r"\d[.)] ", sentence))
-
-
-def _leads(turn: Turn) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(lead for lead, _ in turn.commands if lead))
-
-
 def _judge(
     thread: Thread, turn: Turn, offers: list[Attempt], later: list[Turn], fault: Fault
 ) -> list[Attempt]:
     sentences = _own_findings(turn)
     good = [at for at, sentence in enumerate(sentences) if cues.success(sentence)]
     bad = [at for at, sentence in enumerate(sentences) if cues.failure(sentence)]
-    own_later = [each for each in later if each.person == turn.person][:_LOOK_AHEAD]
-    weight = _conviction(turn, sentences, good, bad, own_later) if good else 0
+    weight = _conviction(turn, sentences, good, bad, later) if good else 0
     is_reporter = turn.person == next(iter(fault.people))
     # A bystander's problem may be another one, so they must be plainer, and count for less.
     if weight >= 2 and (is_reporter or any(cues.success(said) is Success.CLEAR for said in sentences)):
         step = _step_that_worked(turn, sentences, good, offers)
         if not step:
             return []
-        taken_back = _is_taken_back(thread, own_later, fault)
+        taken_back = _is_taken_back(thread, later, fault)
         return [Attempt(*step, "failed") if taken_back else Attempt(*step, "confirmed", weight + is_reporter)]
     if not bad:
         return []
@@ -146,7 +121,7 @@ def _step_that_worked(
     complete = [said for said in steps if cues.success(said) is Success.CLEAR and not said.endswith(":")]
     marked = {
         *steps,
-        *_leads(turn),
+        *command_leads(turn),
         *(sentences[at] for at in good if phrases.POINTS_AT_STEP.search(sentences[at])),
     }
     told = [said for said in near if said in marked or cues.advises(said)]
@@ -180,7 +155,7 @@ def _step_that_failed(
 
 def _offer_meant(turn: Turn, offers: list[Attempt]) -> Attempt | None:
     """The advice that a reply quotes, or whose author it names, or whose words it uses, or the latest."""
-    names, words = _mentions(turn), _keywords(turn.text)
+    names, words = mentions(turn), _keywords(turn.text)
 
     def fit(offer: Attempt) -> float:
         shared = len(
@@ -207,10 +182,6 @@ def _is_taken_back(thread: Thread, later: list[Turn], fault: Fault) -> bool:
         if fault.error and any(fault.error[:80] in line and not line.startswith(">") for line in lines):
             return True
     return False
-
-
-def _mentions(turn: Turn) -> list[str]:
-    return re.findall(r"@([\w-]+)", turn.text.casefold())
 
 
 def _keywords(text: str) -> set[str]:
