@@ -13,7 +13,7 @@ from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
 
 _ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#]\S*)?", re.ASCII)
 _THREAD = re.compile(r"https://github\.com/([^/]+/[^/]+)/(?:issues|pull|discussions)/(\d+)")
-_SPECIAL = re.compile(r"`([^`\n]+)`|(https://[^\s<>\"'`)]*[^\s<>\"'`).,;:])")
+_SPECIAL = re.compile(r"`([^`\n]+)`|(?<![\w-])(--[a-z][\w-]*)|(https://[^\s<>\"'`)]*[^\s<>\"'`).,;:])")
 _LONGEST_LABEL = 60
 
 
@@ -48,11 +48,13 @@ def _label(address: str) -> str:
 
 
 def prose(text: str) -> Markup:
-    """A reviewed case's words, with its `code` and its addresses marked up."""
+    """A reviewed case's words, with its `code`, its --flags and its addresses marked up."""
     pieces: list[str] = []
     end = 0
     for found in _SPECIAL.finditer(text):
-        marked = Markup("<code>{}</code>").format(found[1]) if found[1] else link(found[2], found[2])
+        marked = (
+            link(found[3], found[3]) if found[3] else Markup("<code>{}</code>").format(found[1] or found[2])
+        )
         pieces += [text[end : found.start()], marked]
         end = found.end()
     return Markup().join([*pieces, text[end:]])
