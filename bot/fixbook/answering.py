@@ -3,10 +3,6 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from fixbook_kb.environment.findings import findings
-from fixbook_kb.environment.questions import with_replies
-from fixbook_kb.environment.read import read_environment
-
 from fixbook.answer import Answer, ErrorLine
 from fixbook.evidence import Evidence
 from fixbook.matches import evidence_for, fit_case
@@ -18,6 +14,9 @@ from fixbook_index.ranking.question import best_question
 from fixbook_index.ranking.retrieve import retrieve
 from fixbook_index.ranking.situation import Situation, has_story, trouble_of
 from fixbook_index.ranking.weights import fitted_weights
+from fixbook_kb.environment.findings import findings
+from fixbook_kb.environment.questions import with_replies
+from fixbook_kb.environment.read import read_environment
 from fixbook_kb.logs.model import Reading, Report
 
 

@@ -8,11 +8,6 @@ from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 
-from fixbook_index.threads.search import ThreadIndex
-from fixbook_kb.environment.merge import merge
-from fixbook_kb.environment.questions import with_replies
-from fixbook_kb.environment.read import read_environment
-
 from fixbook.answer import Answer, Match, SimilarThread
 from fixbook.answering import conclude, gather
 from fixbook.evidence import Evidence
@@ -22,9 +17,13 @@ from fixbook_index.cases.index import CaseIndex
 from fixbook_index.cases.storage import fingerprint_of, open_index
 from fixbook_index.encoders import Encoder, ModelUnavailable, load_encoder
 from fixbook_index.progress import Progress, no_progress
+from fixbook_index.threads.search import ThreadIndex
 from fixbook_kb.cases.library import BUNDLED, CaseFile, case_files
 from fixbook_kb.cases.model import Case
+from fixbook_kb.environment.merge import merge
 from fixbook_kb.environment.model import Environment
+from fixbook_kb.environment.questions import with_replies
+from fixbook_kb.environment.read import read_environment
 from fixbook_kb.logs.files import collect
 from fixbook_kb.logs.model import Reading, Report
 from fixbook_kb.logs.read import read

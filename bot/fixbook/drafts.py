@@ -19,7 +19,7 @@ from fixbook_kb.threads.model import Thread
 from fixbook_kb.tomlfile import parse_toml
 
 if TYPE_CHECKING:
-    from fixbook import Fixbook
+    from fixbook.book import Fixbook
 
 MAX_DRAFT_BYTES = 200_000
 

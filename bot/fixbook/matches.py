@@ -3,11 +3,10 @@
 import zlib
 from collections.abc import Mapping
 
-from fixbook_kb.cases.fitting import fit_commands, fit_text
-
 from fixbook.answer import FittedFix, Match
 from fixbook_index.ranking.weigh import Contender
 from fixbook_kb.cases.conditions import check
+from fixbook_kb.cases.fitting import fit_commands, fit_text
 from fixbook_kb.cases.model import Case, Fix
 from fixbook_kb.environment.model import Environment
 

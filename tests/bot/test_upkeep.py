@@ -59,7 +59,7 @@ def test_a_running_book_keeps_its_cases_while_a_file_is_broken(tmp_path):
     while not (answer := book.ask(EMPTY)).notices:
         time.sleep(0.1)
     assert ids(answer) == ["kettle-empty"]
-    with pytest.raises(BrokenCase, match="kettle-empty.toml"):
+    with pytest.raises(BrokenCase, match=r"kettle-empty.toml"):
         own_book(tmp_path).ask(EMPTY)
 
 

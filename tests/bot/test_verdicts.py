@@ -107,7 +107,7 @@ def test_the_reply_settles_it_even_from_stored_evidence(lookalikes, vendor):
 
 
 def test_a_wrong_fact_is_named(lookalikes):
-    with pytest.raises(BadInput, match="gpu.vendor"):
+    with pytest.raises(BadInput, match=r"gpu.vendor"):
         lookalikes.ask(EMPTY, facts={"gpu.vendor": "voodoo"})
 
 

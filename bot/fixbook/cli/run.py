@@ -82,7 +82,7 @@ def _account(program: str, ending: Ending, outcome: Exit) -> tuple[str, str]:
 
 
 def _explain(command: list[str], ending: Ending, outcome: Exit, arguments: argparse.Namespace) -> None:
-    from fixbook import Fixbook
+    from fixbook.book import Fixbook
     from fixbook.cli.render import print_answer
 
     sentence, last_line = _account(Path(command[0]).name, ending, outcome)

@@ -20,7 +20,9 @@ _CONFIG_VARIABLE = "FIXBOOK_CONFIG"
 
 def load_settings(*, config: Path | None = None, **flags: object) -> Settings:
     """`flags` are top-level settings; those that are `None` were not given."""
-    given = _from_variables(os.environ) | {key: value for key, value in flags.items() if value is not None}
+    given: dict[str, Any] = _from_variables(os.environ) | {
+        key: value for key, value in flags.items() if value is not None
+    }
     path = config or _find_file(given.get("home"))
     stored = _from_file(path) if path else {}
     for key, value in given.items():

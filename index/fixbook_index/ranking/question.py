@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from fixbook_kb.environment.questions import question_for
-
 from fixbook_index.ranking.decide import Decision
 from fixbook_index.ranking.weigh import Contender
 from fixbook_kb.environment.model import Question
+from fixbook_kb.environment.questions import question_for
 
 _MOST_TRIED = 3
 
