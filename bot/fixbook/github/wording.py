@@ -86,8 +86,13 @@ def _fix(fix: FittedFix) -> Iterator[str]:
     yield prose(fix.text) + _sources(fix.sources)
     if fix.warning:
         yield f"**Careful:** {prose(fix.warning)}"
-    if fix.commands:
-        yield block("\n".join(fix.commands))
+    yield from _commands(fix.commands)
+
+
+def _commands(commands: list[str]) -> Iterator[str]:
+    if commands:
+        yield f"Run {'these' if commands[1:] else 'this'} in a terminal, in your app's folder:"
+        yield block("\n".join(commands))
 
 
 def _sources(sources: list[str]) -> str:
@@ -99,8 +104,7 @@ def _findings(answer: Answer) -> Iterator[str]:
     if answer.findings:
         yield "### Found on this machine"
     for finding in answer.findings:
-        commands = [block("\n".join(finding.commands))] if finding.commands else []
-        yield item("- ", [prose(finding.text), *commands])
+        yield item("- ", [prose(finding.text), *_commands(finding.commands)])
 
 
 def _threads(threads: list[SimilarThread]) -> Iterator[str]:
@@ -128,7 +132,8 @@ def _requests(answer: Answer, rules: Rules) -> Iterator[str]:
         question = f"{prose(answer.question.text)} " if answer.question else ""
         url = rules.diagnostics_url
         tool = link(url, label="the diagnostic script") if url else "`fixbook doctor`"
-        yield f"{question}Facts about your machine would help: run {tool}, and attach its report here."
+        request = f"run {tool} in your app's folder, and attach its report here"
+        yield f"{question}Facts about your machine would help: {request}."
 
 
 def _cautions(answer: Answer) -> Iterator[str]:
