@@ -138,7 +138,7 @@ class Fixbook:
                     self._notices.pop("model", None)
                 except ModelUnavailable as problem:
                     self._notices["model"] = (
-                        f"Answered from signatures and keywords only: {problem}. "
+                        f"Answers come from signatures and keywords only: {problem}. "
                         "Run `fixbook setup` once you are online."
                     )
                 self._model_tried = time.monotonic()

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from fixbook.book import Fixbook
+from fixbook.cli.activity import local_votes, record_locally
 from fixbook.cli.progress import progress_bar
 from fixbook.cli.sources import read_file, read_sources
 from fixbook_kb.environment.model import Question
@@ -32,6 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.similar is not None and arguments.similar < 0:
         raise BadInput("--similar takes a number from 0 up")
     book = Fixbook(arguments.settings, progress=progress_bar)
+    book.votes = local_votes(book.settings)
     if arguments.batch:
         if arguments.sources or arguments.env or arguments.fact:
             raise BadInput("--batch takes no SOURCE, --env or --fact: each line brings its own")
@@ -42,23 +44,21 @@ def run(arguments: argparse.Namespace) -> int:
 
     env = _read_env(arguments.env) if arguments.env else None
     facts = dict(map(_parse_fact, arguments.fact))
-    report = read_sources(arguments.sources or ["-"])
+    # With nothing to paste, the diagnostic report is the whole question. It may hold a launcher's log.
+    only_env = arguments.env and not arguments.sources and sys.stdin.isatty()
+    report = read_sources([str(arguments.env)] if only_env else arguments.sources or ["-"])
     evidence = book.refine(book.examine(report, similar=arguments.similar), env=env, facts=facts)
     answer = book.answer(evidence)
     if arguments.json:
         print(answer.to_json(indent=2 if sys.stdout.isatty() else None))
-        return 0
-    if (
-        answer.question
-        and sys.stdin.isatty()
-        and sys.stdout.isatty()
-        and (reply := _ask_user(answer.question))
-    ):
-        answer = book.answer(book.refine(evidence, facts={answer.question.fact: reply}))
+    else:
+        from fixbook.cli.render import print_answer
 
-    from fixbook.cli.render import print_answer
-
-    print_answer(answer)
+        is_talking = sys.stdin.isatty() and sys.stdout.isatty()
+        if answer.question and is_talking and (reply := _ask_user(answer.question)):
+            answer = book.answer(book.refine(evidence, facts={answer.question.fact: reply}))
+        print_answer(answer)
+    record_locally(answer, book.settings)
     return 0
 
 

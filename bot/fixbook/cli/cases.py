@@ -22,10 +22,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     listing = actions.add_parser("list", help="list the cases")
     listing.add_argument("--json", action="store_true", help="print them whole, as JSON")
     show = actions.add_parser("show", help="show one case")
-    show.add_argument("id", metavar="ID")
+    show.add_argument("id", metavar="ID", help="the case's id, or an old one")
     show.add_argument("--json", action="store_true", help="print it as JSON")
     new = actions.add_parser("new", help="write a case file to fill in")
-    new.add_argument("id", nargs="?", default="my-case", metavar="ID")
+    new.add_argument("id", nargs="?", default="my-case", metavar="ID", help="lower-case words and hyphens")
     lint = actions.add_parser("lint", help="check the schema, ids, link hosts and examples")
     lint.add_argument(
         "paths", nargs="*", type=Path, metavar="PATH", help="files or folders; by default, all cases"

@@ -59,6 +59,8 @@ def _print_match(page: Page, match: Match, *, label: str, in_full: bool = False)
                 wanted = "There is no confirmed fix. Worth trying"
             page.heading(wanted, "green" if fix.outcome == "confirmed" else "bold")
         _print_fix(page, fix, bullet=f"{number}. ")
+    if any(fix.commands for fix in match.to_try):
+        page.heading("Run commands in a terminal that is open in the app's folder.", "dim")
     outdated = [fix for fix in match.fixes if fix.outcome == "superseded" and in_full]
     for title, fixes in (("Others tried in vain", match.tried_in_vain), ("Outdated advice", outdated)):
         if fixes:

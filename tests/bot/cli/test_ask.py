@@ -163,3 +163,17 @@ def test_in_a_terminal_the_question_is_asked(home, book):
     assert process.returncode == 0
     assert question.text.encode() in screen
     assert b"What happened: " + book.case("gpu-too-new-for-torch").title.encode()[:20] in screen
+
+
+def test_an_unanswered_error_reaches_the_desk(ask, home):
+    ask("TeapotError: the lid of C:\\Users\\mallory\\pot rattles")
+    desk = run_fixbook("desk", "unanswered", home=home).stdout
+    assert "TeapotError" in desk
+    assert "mallory" not in desk
+
+
+def test_a_damaged_store_costs_no_answer_and_is_left_alone(ask, home):
+    (home / "state.sqlite").write_bytes(b"not a database" * 100)
+    status, out, _ = ask(OUT_OF_MEMORY, "--json")
+    assert (status, json.loads(out)["verdict"]) == (0, "match")
+    assert (home / "state.sqlite").read_bytes() == b"not a database" * 100
