@@ -16,6 +16,7 @@ from fixbook.settings import Settings
 from fixbook.store.activity import Activity
 from fixbook.store.database import StoreUnavailable, open_database
 from fixbook_kb.logs.files import collect
+from fixbook_kb.logs.redact import secrets_in
 from fixbook_kb.problems import FixbookError
 
 _log = logging.getLogger(__name__)
@@ -67,6 +68,11 @@ class Service:
 
         return await self.in_lane(work, characters=len(text or "") + len(env or ""), files=files)
 
+    def diagnosed(self, evidence: Evidence, files: Sequence[tuple[str, bytes]]) -> Evidence:
+        """The same evidence, with the facts and the kinds of secret in these diagnostic reports. Blocks."""
+        text = "\n".join(part.text for part in collect(files=files).parts)
+        return with_secrets(self.book.refine(evidence, env=text), secrets_in(text))
+
     async def in_lane(
         self, work: Callable[[], _Result], *, characters: int, files: Sequence[tuple[str, bytes]] = ()
     ) -> _Result:
@@ -115,3 +121,7 @@ class Service:
         for lane in (self._small, self._large):
             lane.shutdown(cancel_futures=True)
         self.database.close()
+
+
+def with_secrets(evidence: Evidence, kinds: Sequence[str]) -> Evidence:
+    return evidence.model_copy(update={"secrets": list(dict.fromkeys([*evidence.secrets, *kinds]))})

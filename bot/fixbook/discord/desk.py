@@ -16,13 +16,11 @@ from fixbook.discord.parsing import Submission, Upload
 from fixbook.discord.store import Store
 from fixbook.discord.wording import phrases
 from fixbook.evidence import Evidence
-from fixbook.service import Busy, Service
+from fixbook.service import Busy, Service, with_secrets
 from fixbook.settings import Settings
 from fixbook.store.activity import DAY
 from fixbook.store.database import StoreUnavailable
 from fixbook_kb.environment.merge import merge
-from fixbook_kb.logs.files import collect
-from fixbook_kb.logs.redact import secrets_in
 from fixbook_kb.problems import BadInput
 
 _log = logging.getLogger(__name__)
@@ -100,9 +98,7 @@ class Desk:
         if submission.has_report:
             evidence = await self.examine(submission)
             environment = await asyncio.to_thread(merge, evidence.environment, earlier.environment)
-            evidence = _with_secrets(
-                evidence.model_copy(update={"environment": environment}), earlier.secrets
-            )
+            evidence = with_secrets(evidence.model_copy(update={"environment": environment}), earlier.secrets)
         else:
             async with self._turn(submission):
                 evidence = await self._diagnosed(earlier, submission.diagnostics)
@@ -149,13 +145,7 @@ class Desk:
             self._waiting -= 1
 
     async def _diagnosed(self, evidence: Evidence, uploads: Sequence[Upload]) -> Evidence:
-        files = await _fetch(uploads)
-
-        def work() -> Evidence:
-            text = "\n".join(part.text for part in collect(files=files).parts)
-            return _with_secrets(self.book.refine(evidence, env=text), secrets_in(text))
-
-        return await asyncio.to_thread(work)
+        return await asyncio.to_thread(self.service.diagnosed, evidence, await _fetch(uploads))
 
     async def _updated(self, conversation: Conversation, evidence: Evidence) -> Conversation:
         notices = list(dict.fromkeys(evidence.notices))
@@ -166,10 +156,6 @@ class Desk:
 
 async def _fetch(uploads: Sequence[Upload]) -> list[tuple[str, bytes]]:
     return [(upload.filename, await upload.read()) for upload in uploads]
-
-
-def _with_secrets(evidence: Evidence, kinds: Sequence[str]) -> Evidence:
-    return evidence.model_copy(update={"secrets": list(dict.fromkeys([*evidence.secrets, *kinds]))})
 
 
 def _person(user: int) -> str:

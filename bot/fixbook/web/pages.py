@@ -134,8 +134,7 @@ async def add_diagnostics(request: web.Request) -> web.Response:
     saved = await asyncio.to_thread(site.saved.get, id)
 
     def with_report(form: Form) -> SavedAnswer:
-        text = "\n".join(part.text for part in collect(files=form.files).parts)
-        return saved.model_copy(update={"evidence": site.book.refine(saved.evidence, env=text)})
+        return saved.model_copy(update={"evidence": site.service.diagnosed(saved.evidence, form.files)})
 
     with site.uploads.body_of(request) as body:
         form = await body.form()

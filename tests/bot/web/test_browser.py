@@ -137,7 +137,7 @@ async def test_files_are_chosen_dropped_pasted_and_removed(visit):
         "#files", {"name": "wrong.log", "mimeType": "text/plain", "buffer": UNKNOWN.encode()}
     )
     await page.evaluate(GIVE_FILE, ["drop", "dropped.log", LOG])
-    await page.evaluate(GIVE_FILE, ["paste", "pasted.txt", "Python 3.10.11"])
+    await page.evaluate(GIVE_FILE, ["paste", "pasted.txt", "Python 3.10.11 (main, Apr  5 2023, 00:38:17)"])
     await press(page, "Remove wrong.log")
     await expect(page.locator("#chosen li")).to_have_text(["dropped.log×", "pasted.txt×"])
     await press(page, "Find the fix")

@@ -47,6 +47,26 @@ async def test_an_answer_shows_warnings_failed_fixes_and_sources_that_are_titles
     assert "Source: The kitchen's manual" in page
 
 
+async def test_the_first_command_says_where_to_run_it(client):
+    page = await (await client.post("/", data={"text": KNOWN})).text()
+    assert page.index("Fill it.") < page.index("in your app's folder") < page.index("Use a pan.")
+    assert "app's folder" not in await (await client.get("/cases/toaster-on-linux")).text()
+
+
+async def test_a_report_without_an_error_gets_ways_forward_and_no_empty_post(client):
+    page = await (await client.post("/", data={"text": "it does not work, please help"})).text()
+    assert "Send the log" in page and "Search the cases" in page
+    assert "To ask people for help" not in page
+    assert "To ask people for help" in await (await client.post("/", data={"text": UNKNOWN})).text()
+
+
+async def test_a_secret_in_diagnostics_that_are_added_later_is_noticed(client):
+    address = (await client.post("/", data={"text": KNOWN})).url.path
+    report = multipart(("env.txt", f"PyTorch version: 2.3.1+cu121\nHF_TOKEN={SECRET}\n".encode()))
+    page = await (await client.post(f"{address}/diagnostics", data=report)).text()
+    assert "revoke it" in page and SECRET not in page
+
+
 async def test_a_case_without_a_confirmed_fix_says_so(client):
     assert "no confirmed fix" in await (await client.get("/cases/toaster-on-linux")).text()
     assert "no confirmed fix" not in await (await client.get("/cases/kettle-empty")).text()

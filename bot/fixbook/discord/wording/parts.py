@@ -12,6 +12,7 @@ TRIED_IN_VAIN = "Others tried in vain"
 FINDINGS = "Found on this machine"
 THREADS = "Similar threads (unreviewed: download nothing that a stranger links there)"
 SOURCES = "Sources"
+WHERE = "*Run commands in your app's folder, unless the fix says where they go.*"
 UNSURE = "Not sure. Check that the description fits before you change anything."
 
 
@@ -41,7 +42,7 @@ def command_block(commands: list[str], limit: int, *, instead: str) -> str:
     if not commands:
         return ""
     shown = block("\n".join(commands))
-    return shown if length(shown) <= limit else instead
+    return f"{shown}\n{WHERE}" if length(shown) <= limit else instead
 
 
 def machine(answer: Answer) -> Iterator[str]:
