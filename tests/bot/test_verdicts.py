@@ -155,3 +155,11 @@ def test_votes_reorder_only_within_an_outcome(tmp_path):
         ("C", "suggested"),
         ("B", "suggested"),
     ]
+
+
+def test_a_story_about_another_program_is_not_sure(tmp_path):
+    write_case(tmp_path, topic="tea|coffee")
+    book, error = own_book(tmp_path), "KettleError: no water in the kettle"
+    assert book.ask(error).verdict == "match"
+    assert book.ask(f"I wanted to make some tea this morning, and got this:\n{error}").verdict == "match"
+    assert book.ask(f"I wanted to start my steam engine, and got this:\n{error}").verdict == "possible"

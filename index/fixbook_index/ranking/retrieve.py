@@ -8,6 +8,7 @@ from typing import Literal, get_args
 
 from fixbook_index.cases.index import CaseIndex
 from fixbook_index.encoders.base import Encoder
+from fixbook_index.ranking.situation import has_story
 from fixbook_kb.cases.signatures import Hit, SignatureFinder
 from fixbook_kb.logs.model import Reading, Role
 from fixbook_kb.record import Record
@@ -65,8 +66,10 @@ def _find_signatures(reading: Reading, index: CaseIndex) -> dict[int, list[Hit]]
     finder = SignatureFinder(reading)
     hits = defaultdict(list)
     for number, position in index.cued_signatures(reading.text):
-        if hit := finder.find(index.at(number).signatures[position]):
-            hits[number].append(hit)
+        case = index.at(number)
+        if hit := finder.find(case.signatures[position]):
+            is_other_program = case.topic and has_story(reading) and not finder.occurs(case.topic)
+            hits[number].append(hit.model_copy(update={"weak": True}) if is_other_program else hit)
     return hits
 
 

@@ -60,6 +60,8 @@ def read_case(file: CaseFile) -> Case | Disabled:
 
 
 def _patterns(case: Case) -> Iterator[tuple[str, str]]:
+    if case.topic:
+        yield "topic", case.topic
     for number, signature in enumerate(case.signatures):
         yield f"signatures[{number}].pattern", signature.pattern
         for name in ("also", "unless", "unless_line"):

@@ -53,6 +53,7 @@ class Case(Record):
     messages: list[Text] = []
     symptoms: list[Text] = Field(min_length=1)
     conditions: list[ConditionText] = []
+    topic: Text | None = None
     beats: list[CaseId] = []
     sources: list[Text] = Field(min_length=1)
     example: Text

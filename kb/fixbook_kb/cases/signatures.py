@@ -52,11 +52,11 @@ class SignatureFinder:
 
     def find(self, signature: Signature) -> Hit | None:
         hit = self._best_line(signature)
-        if hit and all(map(self._occurs, signature.also)) and not any(map(self._occurs, signature.unless)):
+        if hit and all(map(self.occurs, signature.also)) and not any(map(self.occurs, signature.unless)):
             return hit
         return None
 
-    def _occurs(self, pattern: str) -> bool:
+    def occurs(self, pattern: str) -> bool:
         return compile_pattern(pattern).search(self._text) is not None
 
     def _best_line(self, signature: Signature) -> Hit | None:
