@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from fixbook_kb.logs.ledger import Event
 from fixbook_kb.logs.model import Error, Role
 from fixbook_kb.logs.patterns import NO_DIGITS
 from fixbook_kb.logs.recognise import EXCEPTION, Weight
-from fixbook_kb.logs.scan import Event
 
 MAX_ERRORS = 50
 # Failures this many lines apart belong to different runs, and people ask about the last.

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from fixbook_kb.logs.excerpt import excerpt, worst_failures
 from fixbook_kb.logs.joining import join_console_wraps, join_rows
+from fixbook_kb.logs.ledger import Entry, Event
 from fixbook_kb.logs.model import Error, Line, Reading, Report, Role
 from fixbook_kb.logs.patterns import NO_DIGITS
 from fixbook_kb.logs.ranking import rank, role_of
 from fixbook_kb.logs.recognise import EXCEPTION
 from fixbook_kb.logs.redact import redact, redact_and_tell
 from fixbook_kb.logs.rows import Row, clean
-from fixbook_kb.logs.scan import Entry, Event, Scanner
+from fixbook_kb.logs.scan import Scanner
 
 _BUDGET = 200_000
 _MAX_LINE = 2000
