@@ -11,17 +11,22 @@ import faiss
 from sentence_transformers import SentenceTransformer
 
 from benchmarks.data import REPORT_FILES, shared
+from benchmarks.recall import json_lines
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def load_model() -> SentenceTransformer:
+    try:
+        return SentenceTransformer(MODEL, local_files_only=True)
+    except OSError:
+        return SentenceTransformer(MODEL)
 
 
 class PlainRecipe:
     def __init__(self, saved: Path | None = None) -> None:
         """With `saved`, the sheets are embedded only once, as fixbook's cases are."""
-        try:
-            self.model = SentenceTransformer(MODEL, local_files_only=True)
-        except OSError:
-            self.model = SentenceTransformer(MODEL)
+        self.model = load_model()
         paths = sorted(shared("faults").glob("*/*.json"))
         self.ids = [path.stem for path in paths]
         if saved and saved.exists():
@@ -42,6 +47,12 @@ class PlainRecipe:
         return self.ids[rows[0][0]], float(cosines[0][0])
 
 
+def embed_posts(threads: Path) -> None:
+    posts = [f"{thread['title']}\n{thread['body'] or ''}" for thread in json_lines(threads)]
+    vectors = load_model().encode(posts, normalize_embeddings=True)
+    faiss.IndexFlatIP(vectors.shape[1]).add(vectors)
+
+
 def print_accuracy(recipe: PlainRecipe) -> None:
     for file in REPORT_FILES:
         reports = map(json.loads, shared(f"reports/{file}.jsonl").read_bytes().splitlines())
@@ -59,7 +70,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ask", type=Path, metavar="LOG", help="answer this log instead")
     parser.add_argument("--index", type=Path, metavar="FILE", help="where to keep the sheets' vectors")
+    parser.add_argument("--embed", type=Path, metavar="THREADS", help="index these threads' posts instead")
     arguments = parser.parse_args()
+    if arguments.embed:
+        embed_posts(arguments.embed)
+        return
     recipe = PlainRecipe(arguments.index)
     if arguments.ask:
         print(*recipe.ask(arguments.ask.read_text(encoding="utf-8")))

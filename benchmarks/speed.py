@@ -1,0 +1,171 @@
+"""fixbook beside the plain recipe: `python -m benchmarks.speed [PART ...]`.
+
+Needs Linux or macOS, the extra `models`, the evaluation data and an otherwise idle machine.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from benchmarks.data import REPORT_FILES, ROOT, shared
+from benchmarks.recall import json_lines
+
+ROCM = "trackers/rocm/issues.jsonl.gz"
+PLAIN = ["-m", "benchmarks.plain_recipe"]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
+
+def process_cost(*arguments: object, runs: int = 1) -> Cost:
+    """The median over whole Python processes."""
+    # An installed package has its bytecode.
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    seconds, peaks = [], []
+    for _ in range(runs):
+        start = time.perf_counter()
+        command = [sys.executable, *map(str, arguments)]
+        child = subprocess.Popen(
+            command, cwd=ROOT, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
+        _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            sys.exit(f"this failed: {' '.join(command)}")
+        seconds.append(time.perf_counter() - start)
+        peaks.append(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    return Cost(statistics.median(seconds), statistics.median(peaks))
+
+
+def fixbook_cost(home: Path, *arguments: object, runs: int = 1) -> Cost:
+    return process_cost("-m", "fixbook", "--home", home, *arguments, runs=runs)
+
+
+def training_log(folder: Path, size: int) -> Path:
+    """The example's crash, after enough progress bars and log lines to reach the size."""
+    example = (ROOT / "examples" / "zluda.log").read_text(encoding="utf-8")
+    lines, total = [], len(example)
+    for step in count():
+        if total >= size:
+            break
+        bar = f"steps: {step % 100}%|##   | {step}/900000 [11:{step % 60:02}<10:02, 1.{step % 97}it/s]\r"
+        note = f"2026-01-02 10:{step % 60:02}:07 INFO     caching C:\\data\\{step}.png  train_util.py:42\n"
+        lines.append(bar if step % 4 else note)
+        total += len(lines[-1])
+    path = folder / f"{size}.log"
+    path.write_text("".join([*lines, "\n", example]), encoding="utf-8", newline="")
+    return path
+
+
+def report_texts() -> list[str]:
+    return [report["text"] for file in REPORT_FILES for report in json_lines(shared(f"reports/{file}.jsonl"))]
+
+
+def milliseconds_each(asks: Sequence[Callable[[str], object]], texts: Sequence[str]) -> list[float]:
+    """The best mean of three passes. The rivals take turns, so that a slow spell hits both."""
+
+    def one_pass(ask: Callable[[str], object]) -> float:
+        start = time.perf_counter()
+        for text in texts:
+            ask(text)
+        return 1000 * (time.perf_counter() - start) / len(texts)
+
+    return [min(times) for times in zip(*([one_pass(ask) for ask in asks] for _ in range(3)), strict=True)]
+
+
+def cold(folder: Path) -> None:
+    log = training_log(folder, 30_000)
+    plain = [*PLAIN, "--index", folder / "plain.faiss", "--ask", log]
+    process_cost(*plain)
+    fixbook_cost(folder / "home", "ask", log)
+    ours, theirs = fixbook_cost(folder / "home", "ask", log, runs=15), process_cost(*plain, runs=5)
+    print(f"A 30 kB log, whole process: {ours}; the plain recipe {theirs}")
+    print(f"  {theirs.seconds / ours.seconds:.1f} times faster")
+    print(f"  {theirs.megabytes / ours.megabytes:.1f} times less memory")
+
+
+def large(folder: Path) -> None:
+    fixbook_cost(folder / "home", "setup")
+    small, big = (
+        fixbook_cost(folder / "home", "ask", training_log(folder, size), runs=3)
+        for size in (2_500_000, 25_000_000)
+    )
+    print(f"A 2.5 MB log: {small}; 25 MB: {big}\n  {big.seconds / small.seconds:.1f} times as long")
+
+
+def importing(folder: Path) -> None:
+    ours = fixbook_cost(folder / "rocm", "import", shared(ROCM))
+    theirs = process_cost(*PLAIN, "--embed", shared(ROCM))
+    print(f"Importing rocm: {ours}; embedding each opening post {theirs}")
+    print(f"  {theirs.seconds / ours.seconds:.1f} times faster")
+
+
+def threads(folder: Path) -> None:
+    from fixbook import Fixbook, Settings
+
+    posts = json_lines(shared(ROCM))[:3000]
+    books = []
+    for copies in (1, 10):
+        # Real posts, made distinct by leaving out a different first word in each copy.
+        rows = (
+            {
+                "number": copy * 10_000 + post["number"],
+                "title": post["title"],
+                "body": " ".join((post["body"] or "")[:2000].split(" ")[copy:]),
+                "created_at": post["created_at"],
+            }
+            for copy in range(copies)
+            for post in posts
+        )
+        path, home = folder / "threads.jsonl", folder / f"threads-{copies}"
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="ascii")
+        fixbook_cost(home, "import", path)
+        books.append(Fixbook(Settings(home=home)))
+    few, many = milliseconds_each([book.ask for book in books], report_texts()[::3])
+    print(f"Answering with 3,000 threads: {few:.1f} ms; with 30,000: {many:.1f} ms")
+    print(f"  {many / few:.2f} times as long")
+
+
+def warm(folder: Path) -> None:
+    from benchmarks.plain_recipe import PlainRecipe
+    from fixbook import Fixbook, Settings
+
+    ours, theirs = milliseconds_each(
+        [Fixbook(Settings(home=folder / "home")).ask, PlainRecipe().ask], report_texts()
+    )
+    print(f"Warm answers: {ours:.1f} ms each; the plain recipe {theirs:.1f} ms")
+    print(f"  {theirs / ours:.1f} times faster")
+
+
+# Those that load models here come last: a child's peak memory starts at its parent's.
+PARTS = {"cold": cold, "large": large, "import": importing, "threads": threads, "warm": warm}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default, all")
+    wanted = parser.parse_args().parts or list(PARTS)
+    if unknown := set(wanted) - set(PARTS):
+        parser.error(f"no part {unknown.pop()}")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in (name for name in PARTS if name in wanted):
+            PARTS[name](Path(folder))
+            sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    main()
