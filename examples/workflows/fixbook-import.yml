@@ -22,7 +22,5 @@ jobs:
           sparse-checkout: .github
           persist-credentials: false
       - uses: OWNER/fixbook@main
-        # Shorter than the job's six hours, so that a large first import is saved and goes on the next day.
-        timeout-minutes: 300
         with:
           task: import

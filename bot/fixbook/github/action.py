@@ -7,7 +7,6 @@ import secrets
 import sys
 import time
 from collections.abc import Mapping
-from itertools import count
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -84,16 +83,17 @@ async def _reply(settings: Settings, job: Job, rules: Rules | None) -> Outcome:
 
 
 async def _persist(replier: Replier, job: Job, rules: Rules | None) -> Outcome:
-    deadline, failures = time.monotonic() + _PATIENCE_SECONDS, count()
+    deadline, failures = time.monotonic() + _PATIENCE_SECONDS, 0
     while True:
         try:
-            return await replier.reply(job, rules=rules)
+            return await replier.reply(job, failures=failures, rules=rules)
         except Refused as refusal:
             if refusal.status in _GONE or "locked" in str(refusal):
                 raise Ignored(str(refusal)) from None
             raise
         except TryLater as problem:
-            delay = retry_delay(problem, next(failures))
+            delay = retry_delay(problem, failures)
+            failures += 1
             if isinstance(problem, BadCredentials) or time.monotonic() + delay > deadline:
                 raise
             print(f"Trying again in {delay:.0f} s: {problem}", file=sys.stderr)

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from fixbook.github.posts import Place
+from fixbook.github.tables import create_tables
 from fixbook.store.activity import DAY
 from fixbook.store.database import Database
 from fixbook_kb.record import Record
@@ -22,6 +23,7 @@ class Entry(Record):
 
 class Ledger:
     def __init__(self, database: Database) -> None:
+        create_tables(database)
         self._database = database
 
     def get(self, place: Place) -> Entry | None:

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import aiohttp
@@ -22,9 +23,10 @@ from fixbook.github.wording import comment_for, withdrawal
 from fixbook.service import Service
 from fixbook.tracker.auth import Clients
 from fixbook.tracker.client import Client
-from fixbook.tracker.problems import Refused
+from fixbook.tracker.problems import Refused, Unavailable
 
 Gate = Callable[[], Awaitable[None]]  # Raises if the write must not happen now.
+_ATTACHMENT_RETRIES = 3
 
 
 async def _no_gate() -> None:
@@ -60,8 +62,13 @@ class Replier:
         self.ledger = Ledger(service.database)
         self.votes = Votes(service, self._clients) if with_votes else None
 
-    async def reply(self, job: Job, *, before_write: Gate = _no_gate, rules: Rules | None = None) -> Outcome:
-        """Raises `Ignored`, `TryLater`, `Refused`, or `BadInput` for the repository's own rules."""
+    async def reply(
+        self, job: Job, *, failures: int, before_write: Gate = _no_gate, rules: Rules | None = None
+    ) -> Outcome:
+        """`failures` counts the earlier attempts.
+
+        Raises `Ignored`, `TryLater`, `Refused`, or `BadInput` for the repository's own rules.
+        """
         place = job.place
         client = await self._clients.for_repository(place.repo, place.installation)
         rules = rules or await fetch_rules(client, place.repo)
@@ -74,6 +81,8 @@ class Replier:
             self._service, self._attachments, visit.topic, rules, name=str(place)
         )
         answer = reading.answer
+        if answer.verdict != "match" and not reading.is_whole and failures < _ATTACHMENT_RETRIES:
+            raise Unavailable("an attachment could not be downloaded")
         await self._remember(visit, seen=visit.topic.updated_at)
         if not known:
             await self._service.record(answer, front_end="github", scope=place.repo)
@@ -125,10 +134,10 @@ class Replier:
         return self._logins.get(client)
 
     async def _publish(self, visit: _Visit, text: str, *, is_withdrawal: bool) -> str:
-        # GitHub can take so long over a comment that the retry does not see it yet.
         for twin in visit.own[1:]:
             await visit.before_write()
-            await visit.conversation.delete(twin.id)
+            with suppress(Refused):
+                await visit.conversation.delete(twin.id)
         if not visit.entry.comment:
             return await self._add(visit, text)
         marker = marker_of(visit.own[0].body) if visit.own else None
@@ -156,7 +165,17 @@ class Replier:
         await self._remember(visit, comment=post.id)
         if post.author:
             self._logins[visit.client] = post.author
+            with suppress(Refused):
+                await self._merge_twins(visit, post.author, text)
         return "comment posted"
+
+    async def _merge_twins(self, visit: _Visit, login: str, text: str) -> None:
+        """GitHub can list a comment late, and two workflow runs can race. Everybody keeps the earliest."""
+        topic = await visit.conversation.read(visit.topic.model_copy(update={"comments": []}))
+        visit.own = own_comments(topic, login=login, comment=None, attempt=None)
+        if len(visit.own) > 1:
+            await self._remember(visit, comment=visit.own[0].id)
+            await self._publish(visit, text, is_withdrawal=False)
 
     async def _remember(self, visit: _Visit, **changes: object) -> None:
         visit.entry = visit.entry.model_copy(update=changes)

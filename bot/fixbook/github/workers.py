@@ -38,7 +38,7 @@ class Workers:
         self._replier = replier
         self._settings = settings
         self._wanted = asyncio.Event()
-        self._writes: deque[float] = deque(maxlen=settings.writes_per_minute)
+        self._writes: deque[float] = deque(maxlen=settings.pace or 0)
         self._jobs: set[asyncio.Task[None]] = set()
         self._loops = [asyncio.create_task(self._dispatch()), asyncio.create_task(self._keep_up())]
 
@@ -93,7 +93,9 @@ class Workers:
             _log.error("%s: no comment: %d processes died while working on it", place, claim.crashes)
             return None
         try:
-            outcome = await self._replier.reply(claim.job, before_write=lambda: self._before_write(claim))
+            outcome = await self._replier.reply(
+                claim.job, failures=claim.failures, before_write=lambda: self._before_write(claim)
+            )
             _log.info("%s: %s", place, outcome.summary)
         except Ignored as reason:
             _log.info("%s: no comment: %s", place, reason)
@@ -114,7 +116,8 @@ class Workers:
                 await asyncio.to_thread(self._queue.renew, claim)
 
     async def _before_write(self, claim: Claim) -> None:
-        if len(self._writes) == self._writes.maxlen and (wait := self._writes[0] + 60 - time.monotonic()) > 0:
+        is_full = self._writes and len(self._writes) == self._writes.maxlen
+        if is_full and (wait := self._writes[0] + 60 - time.monotonic()) > 0:
             raise RateLimited(wait)
         self._writes.append(time.monotonic())
         if not await asyncio.to_thread(self._queue.renew, claim):

@@ -33,8 +33,11 @@ class GitHubSettings(Record):
         ],
         description="The only places that attachments come from: `HOST` for HTTPS, or `SCHEME://HOST:PORT`.",
     )
-    writes_per_minute: int = Field(
-        default=60, ge=1, description="Comments that one process writes in a minute. GitHub allows 80 in all."
+    writes_per_minute: int | None = Field(
+        default=None,
+        ge=1,
+        description="Comments that one process writes in a minute. By default 60 on GitHub's cloud, which "
+        "allows 80 in all, and no limit on a server of your own.",
     )
     lease_seconds: float = Field(
         default=15, ge=1, description="How soon the work of a replica that died goes to another."
@@ -42,6 +45,12 @@ class GitHubSettings(Record):
     vote_poll_seconds: float = Field(
         default=600, gt=0, description="How often a new comment's thumbs are read. Older ones wait longer."
     )
+
+    @property
+    def pace(self) -> int | None:
+        """The writes allowed in a minute. Enterprise Server has no rate limits by default."""
+        is_cloud = re.match(r"https://api\.(github|[\w-]+\.ghe)\.com(/|$)", self.api_url, re.IGNORECASE)
+        return self.writes_per_minute or (60 if is_cloud else None)
 
     @field_validator("api_url")
     @classmethod

@@ -43,7 +43,7 @@ class DiscussionImport(Bookmarked):
                 self.mark.saw(thread)
                 if self.since and thread.updated_at and thread.updated_at < self.since:
                     following = None
-                elif self.wanted.admits(thread) and (whole := await self._whole(record)):
+                elif self.is_due(thread) and (whole := await self._whole(record)):
                     threads.append(whole)
             self._fetched += self.store.upsert(threads).changed
             self.mark.turn(following)

@@ -1,7 +1,7 @@
 """Importing issues: first the listing, then the comments of those that changed."""
 
 from collections import defaultdict
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Any
 
 from fixbook.tracker.bookmarks import Bookmarked
@@ -22,6 +22,8 @@ class IssueImport(Bookmarked):
         super().__init__(store, repo, wanted, kind="issues")
         self._client = client
         self._fetched = set(self.mark.pending)
+        # Issues that are new since the last whole run have no older comments.
+        self._sweep_from = None if self.mark.pending else self.mark.done_until
 
     async def run(self, progress: Progress) -> int:
         with progress(f"Listing the issues of {self.repo}", None) as advance:
@@ -49,7 +51,7 @@ class IssueImport(Bookmarked):
         if self.wanted.labels:
             query["labels"] = ",".join(self.wanted.labels)
         if self.since:
-            query["since"] = f"{self.since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+            query["since"] = _as_text(self.since)
         return await self._client.page(f"/repos/{self.repo}/issues", per_page=100, **query)
 
     async def _list(self, page: Page, advance: Advance) -> None:
@@ -69,7 +71,7 @@ class IssueImport(Bookmarked):
         if is_pull_request(record) or not (thread := as_thread(record, self.repo)):
             return None
         self.mark.saw(thread)
-        if not self.wanted.admits(thread):
+        if not self.is_due(thread):
             return None
         count = record["comments"] if isinstance(record.get("comments"), int) else None
         stored = self.store.get(self.repo, thread.number)
@@ -86,7 +88,8 @@ class IssueImport(Bookmarked):
         """Take new issues' comments from the listing of all, a hundred to a request."""
         if not self.mark.sweep and (self.wanted != ThreadFilter() or self._sweepable() < _WORTH_A_SWEEP):
             return
-        following: str | None = self.mark.sweep or f"/repos/{self.repo}/issues/comments?per_page=100"
+        since = f"&since={_as_text(self._sweep_from)}" if self._sweep_from else ""
+        following: str | None = self.mark.sweep or f"/repos/{self.repo}/issues/comments?per_page=100{since}"
         # Pull requests' comments are listed too, and can make this the dearer way.
         budget = self._sweepable()
         while following and budget and self._sweepable():
@@ -143,3 +146,7 @@ class IssueImport(Bookmarked):
             report_skipped(f"the comments of {thread.name}", refusal)
             return
         self.store.upsert([thread.model_copy(update={"comments": tuple(as_comments(records, thread))})])
+
+
+def _as_text(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
