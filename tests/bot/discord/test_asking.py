@@ -254,3 +254,15 @@ async def test_a_case_is_found_by_a_few_words_and_shown_in_full(server):
         said((await server.alice.slash(server.channel, "case", id="../nope")).response)
         == phrases.NO_SUCH_CASE
     )
+
+
+@pytest.mark.parametrize(
+    ("typed", "wanted"),
+    [
+        ("Fuse on AMD", "Fit the amd fuse."),
+        ("blown fuse", "fuse-amd, fuse-nvidia"),
+        ("teapot", "no such case"),
+    ],
+)
+async def test_words_that_were_not_picked_from_the_list_still_find_cases(server, typed, wanted):
+    assert wanted in said((await server.alice.slash(server.channel, "case", id=typed)).response)

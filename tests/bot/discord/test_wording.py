@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -24,6 +25,7 @@ from fixbook.discord.wording.cards import Menu
 from fixbook.discord.wording.markup import block, clip, length, plain, prose
 from fixbook.discord.wording.pages import answer_page, case_page
 from fixbook.discord.wording.reply import reply
+from fixbook.matches import fit_case
 from fixbook.unanswered import ErrorGroup
 from fixbook_kb.environment.model import Gpu
 from fixbook_kb.environment.questions import question_for
@@ -142,18 +144,54 @@ def test_nothing_breaks_discords_limits_however_long(unit, size):
     for card in [*cards, phrases.unanswered([ErrorGroup(text, 10**6)] * 50, days=30)]:
         assert_within_limits(card)
     assert "Careful" in cards[0].text and "revoke" in cards[0].fitting_fields()[0][1]
+    assert all("One question" in card.fitting_fields()[-1][0] for card in cards[:2])
 
 
-def test_every_bundled_fix_fits_whole_with_its_warning_and_commands(book):
+def all_pages(page):
+    cards = [page(0)]
+    while any(button.label == "Next page" for row in cards[-1].rows for button in row):
+        cards.append(page(len(cards)))
+    return cards
+
+
+@pytest.mark.parametrize(
+    "environment",
+    [
+        Environment(),
+        Environment(os="windows", interpreter=rf"D:\{'AI tools' * 10}\python_embeded\python.exe"),
+    ],
+    ids=["any machine", "a long path"],
+)
+def test_every_bundled_case_fits_whole_with_its_warnings_and_commands(book, environment):
     for case in book.cases():
-        answer = Answer(verdict="match", environment=Environment(), matches=[book.show(case)])
-        assert_within_limits(case_page(answer.matches[0], 0))
+        match = fit_case(case, environment, captures={}, evidence=[], votes={})
+        answer = answer_quoting("error " * 99, verdict="match", matches=[match], question=question_for("os"))
+        as_case = all_pages(partial(case_page, match, owners="a" * 16))
+        as_answer = all_pages(partial(answer_page, CONVERSATION.id, answer))
         for number, step in enumerate(steps_of(answer)):
             card = reply(CONVERSATION, answer, step=number)
             assert_within_limits(card)
-            if fix := step.fix:
-                wanted = [prose(fix.text), prose(fix.warning or ""), *fix.commands]
-                assert all(text in card.text for text in wanted), case.id
+            fix = step.fix
+            wanted = [prose(fix.text), prose(fix.warning or ""), *fix.commands] if fix else []
+            for cards in ([card], as_case, as_answer):
+                shown = "\n".join(each.text for each in cards)
+                assert all(text in shown for text in [prose(match.cause), *wanted]), case.id
+        for card in as_case + as_answer:
+            assert_within_limits(card)
+
+
+@pytest.mark.parametrize("command", ["git pull", "python -m pip check"])
+def test_a_command_says_where_it_runs_and_which_python_is_meant(command):
+    fix = FittedFix(id="f", text="Run this.", commands=[command], outcome="confirmed")
+    text = case_page(Match(id="a", title="A", cause="B", fixes=[fix]), 0).text
+    assert "app's folder" in text
+    assert ("app's own Python" in text) == command.startswith("python")
+
+
+def test_the_post_to_copy_holds_no_invisible_characters():
+    answer = Answer(verdict="none", environment=Environment(), error=ErrorLine(text="KeyError: 'a'"))
+    post = answer_page("c", answer, 0).text.partition("A post to copy")[2]
+    assert "KeyError: 'a'" in post and post.isascii()
 
 
 def test_every_question_fits_its_controls():

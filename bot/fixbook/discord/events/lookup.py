@@ -45,6 +45,18 @@ async def case_in_use(interaction: Interaction, case_id: str) -> Match:
     return await asyncio.to_thread(book.show, found)
 
 
+async def _case_named(interaction: Interaction, typed: str) -> Match:
+    """Discord sends the words as typed when nothing is picked from the list."""
+    try:
+        return await case_in_use(interaction, typed.partition(":")[0].strip().lower())
+    except BadInput:
+        if not (fitting := await _suggest_in_use(interaction, typed)):
+            raise
+    if len(fitting) > 1:
+        raise BadInput(phrases.which_case([each.value for each in fitting]))
+    return await case_in_use(interaction, fitting[0].value)
+
+
 def _cases_off(interaction: Interaction) -> list[str]:
     return interaction.client.desk.store.chosen(interaction.guild_id, "case-off")
 
@@ -55,7 +67,7 @@ async def case(interaction: Interaction, id: str) -> None:
     async with attending(interaction):
         admit(interaction)
         await interaction.response.defer()
-        match = await case_in_use(interaction, id.partition(":")[0].strip().lower())
+        match = await _case_named(interaction, id)
         await show(interaction, case_page(match, 0, owners=tag(interaction.user.id)))
 
 

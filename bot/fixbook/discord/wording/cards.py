@@ -37,6 +37,7 @@ class Card:
     title: str = ""
     label: str = ""
     fields: tuple[Field, ...] = ()  # The most important first.
+    question: Field | None = None  # Always shown, and last, so that it is beside its buttons.
     footer: str = ""
     tone: Tone = "neutral"
     rows: tuple[Row, ...] = ()
@@ -44,8 +45,9 @@ class Card:
     def fitting_fields(self) -> list[Field]:
         """Those that have something to say, while there is room in the embed."""
         room = EMBED_LIMIT - length(self.text + self.title + self.label + self.footer)
+        room -= length("".join(self.question or ()))
         kept = []
         for name, value in self.fields:
             if value and (room := room - length(name + value)) >= 0:
                 kept.append((name, value))
-        return kept
+        return [*kept, self.question] if self.question else kept

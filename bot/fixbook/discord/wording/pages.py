@@ -1,5 +1,6 @@
 """A whole answer or a whole case, on as many pages as it takes."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from fixbook.answer import Answer, Match
@@ -59,6 +60,8 @@ def _answer(answer: Answer) -> Iterator[str]:
     yield from _section(parts.FINDINGS, _findings(answer))
     yield from _section(parts.THREADS, map(parts.thread_line, answer.threads))
     post = answer.help_request or help_request(answer.error, answer.environment, answer.findings)
+    # Its own fences could only be shown with invisible gaps, which would spoil the copy.
+    post = re.sub(r"(?m)^`{3,}$\n?", "", post)
     yield from _section("A post to copy, if you ask people for help", [clip(post, _PARAGRAPH, block)])
     yield from _section("Note", (clip(notice, 600, plain) for notice in answer.notices))
 

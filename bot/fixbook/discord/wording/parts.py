@@ -12,8 +12,10 @@ TRIED_IN_VAIN = "Others tried in vain"
 FINDINGS = "Found on this machine"
 THREADS = "Similar threads (unreviewed: download nothing that a stranger links there)"
 SOURCES = "Sources"
-WHERE = "*Run commands in your app's folder, unless the fix says where they go.*"
 UNSURE = "Not sure. Check that the description fits before you change anything."
+
+_WHERE = "Run commands in your app's folder, unless the fix says where they go."
+_WHICH_PYTHON = " `python` stands for the app's own Python, which a `/doctor` report fills in."
 
 
 def case_label(answer: Answer, match: Match) -> str:
@@ -42,7 +44,8 @@ def command_block(commands: list[str], limit: int, *, instead: str) -> str:
     if not commands:
         return ""
     shown = block("\n".join(commands))
-    return f"{shown}\n{WHERE}" if length(shown) <= limit else instead
+    advice = _WHERE + (_WHICH_PYTHON if any(command.startswith("python ") for command in commands) else "")
+    return f"{shown}\n*{advice}*" if length(shown) <= limit else instead
 
 
 def machine(answer: Answer) -> Iterator[str]:

@@ -32,6 +32,7 @@ AUTO_REPLIES_OFF = (
 )
 
 _LISTED_ERRORS = 10
+_LISTED_CASES = 5
 
 
 def problem(message: str) -> Card:
@@ -43,10 +44,15 @@ def slow_down(seconds: int) -> str:
     return f"That is a lot of requests in one minute. Please wait {seconds} seconds, then try again."
 
 
+def which_case(ids: Sequence[str]) -> str:
+    return f"Several cases fit, such as {', '.join(ids[:_LISTED_CASES])}. Pick one from the list as you type."
+
+
 def doctor(owners: str) -> Card:
     return Card(
         f"1. Save `{BAT_NAME}` in your app's folder. On Linux or a Mac, save `{SCRIPT_NAME}` there.\n"
-        f"2. Double-click it, or run `python3 {SCRIPT_NAME}`. It writes one report file, and sends nothing.\n"
+        "2. Double-click it, or drag the file that starts your app onto it to record the error too "
+        f"(Linux or Mac: `python3 {SCRIPT_NAME}`). It writes `fixbook-report.txt`, and sends nothing.\n"
         "3. Press **Add diagnostics** under your answer, or attach the report to `/fix` as `diagnostics`.",
         title="Check your machine",
         rows=((Button("Remove", Action(Verb.REMOVE, value=owners)),),),

@@ -31,6 +31,7 @@ def reply(conversation: Conversation, answer: Answer, *, step: int = 0) -> Card:
         title=clip(now.match.title, 200, prose),
         label=parts.case_label(answer, now.match),
         fields=(*_urgent(answer), *_about(answer, now), *_notes(answer)),
+        question=_question(answer),
         footer=now.match.id + (f" · {step + 1} of {len(steps)} things to try" if len(steps) > 1 else ""),
         tone="good" if sure else "unsure",
         rows=tuple(_rows(conversation, answer, now)),
@@ -48,6 +49,7 @@ def _without_a_fix(conversation: Conversation, answer: Answer, error: str) -> Ca
             ("To ask people for help", _FOR_HELPERS),
             *_notes(answer),
         ),
+        question=_question(answer),
         rows=tuple(_rows(conversation, answer, None)),
     )
 
@@ -59,10 +61,13 @@ def _fix(step: Step) -> str:
     return f"**{parts.fix_heading(step.match, step.fix)}**\n{body}"
 
 
+def _question(answer: Answer) -> Field | None:
+    question = answer.question
+    return ("One question would narrow it down", clip(question.text, 300, prose)) if question else None
+
+
 def _urgent(answer: Answer) -> Iterator[Field]:
     yield "🔑 A secret", parts.secret_warning(answer)
-    if answer.question:
-        yield "One question would narrow it down", clip(answer.question.text, 300, prose)
     if answer.log_request:
         yield "The log is needed", clip(answer.log_request, 600, prose)
 
