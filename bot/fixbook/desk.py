@@ -26,6 +26,7 @@ class Unanswered:
     others: list[str]  # Other wordings, which `count` includes.
     has_draft: bool
     case: str | None  # A case that answers it by now.
+    nearest: str | None  # Else one that may be it, and may only need a better signature.
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,10 @@ class Desk:
         for group in self._groups():
             if len(still_open) == limit:
                 break
-            id, case = draft_error(group.error).id, self._sure_case(group.error)
-            entry = Unanswered(id, group.error, group.count, group.others, id in waiting, case)
+            id, answer = draft_error(group.error).id, self._book.ask(group.error, similar=0)
+            first = answer.matches[0].id if answer.matches else None
+            case, nearest = (first, None) if answer.verdict == "match" else (None, first)
+            entry = Unanswered(id, group.error, group.count, group.others, id in waiting, case, nearest)
             (answered if case else still_open).append(entry)
         return still_open + answered
 
@@ -120,7 +123,3 @@ class Desk:
 
     def _groups(self) -> list[ErrorGroup]:
         return group_errors(self._activity.unanswered(), self._book.encoder)
-
-    def _sure_case(self, error: str) -> str | None:
-        answer = self._book.ask(error, similar=0)
-        return answer.matches[0].id if answer.verdict == "match" else None

@@ -54,6 +54,8 @@ def _unanswered(desk: Desk, arguments: argparse.Namespace) -> None:
             f"has a case now: {entry.case}" if entry.case else entry.id + " (has a draft)" * entry.has_draft
         )
         page.line(state + f", in {len(entry.others) + 1} wordings" * bool(entry.others), "dim", indent=8)
+        if entry.nearest:
+            page.line(f"it may be {entry.nearest}", "dim", indent=8)
     advice = "To write a case, run `fixbook desk unanswered --draft ID`."
     print(advice if errors else "There are no unanswered errors.", file=sys.stderr)
 

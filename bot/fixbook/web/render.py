@@ -71,5 +71,6 @@ def _templates() -> Environment:
         auto_reload=False,
     )
     templates.filters.update(link=link, prose=prose, machine=describe_machine)
+    templates.tests.update(plain_python=lambda command: command.startswith("python "))
     templates.globals.update(max_bytes=MAX_REPORT_BYTES, max_files=MAX_FILES)
     return templates

@@ -12,7 +12,7 @@ from fixbook import BadInput
 from fixbook.desk import Day
 from fixbook.web.chart import stacked
 from fixbook.web.sessions import SESSION_SECONDS, Sessions
-from tests.bot.web.servers import KNOWN, TOKEN, UNKNOWN, hidden, multipart, serving, site_of
+from tests.bot.web.servers import AMBIGUOUS, KNOWN, TOKEN, UNKNOWN, hidden, multipart, serving, site_of
 from tests.library import write_case
 from tests.support import run_fixbook
 
@@ -131,6 +131,16 @@ async def test_an_unanswered_error_becomes_a_draft_and_then_a_live_case(tmp_path
         assert tomllib.loads(file.decode())["fixes"][0]["text"] == "Splice the cable."
         page = await (await desk.get("/desk")).text()
         assert page.index(RARER) < page.index(UNKNOWN) < page.index("Has a case now")
+
+
+async def test_an_unanswered_error_names_the_case_that_it_may_be(desk):
+    site = site_of(desk)
+    unsure = site.book.ask(AMBIGUOUS).model_copy(update={"question": None})
+    site.service.activity.record(unsure, front_end="api")
+    await ask(desk, UNKNOWN)
+    await sign_in(desk)
+    page = await (await desk.get("/desk")).text()
+    assert re.findall(r'It may be <a href="/cases/([\w-]+)"', page) == [unsure.matches[0].id]
 
 
 async def test_a_rejected_draft_is_gone(desk):

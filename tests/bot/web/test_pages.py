@@ -9,6 +9,7 @@ from fixbook.web.excerpt import around_error
 from fixbook.web.render import link, prose
 from fixbook_kb.logs.files import collect
 from tests.bot.web.servers import AMBIGUOUS, HTML, KNOWN, LOG, UNKNOWN, hidden, multipart, serving, site_of
+from tests.library import write_case
 
 SECRET = "hf_" + "aB3dE5gH7j" * 3 + "kLmN"
 
@@ -51,6 +52,14 @@ async def test_the_first_command_says_where_to_run_it(client):
     page = await (await client.post("/", data={"text": KNOWN})).text()
     assert page.index("Fill it.") < page.index("in your app's folder") < page.index("Use a pan.")
     assert "app's folder" not in await (await client.get("/cases/toaster-on-linux")).text()
+
+
+async def test_a_plain_python_is_explained(client, tmp_path):
+    fix = {"text": "Patch it.", "outcome": "suggested", "commands": ["python -m pip install patch"]}
+    write_case(tmp_path, "leak", fixes=[fix])
+    site_of(client).book.refresh()
+    assert "the app's own Python" in await (await client.get("/cases/leak")).text()
+    assert "the app's own Python" not in await (await client.get("/cases/kettle-empty")).text()
 
 
 async def test_a_report_without_an_error_gets_ways_forward_and_no_empty_post(client):
