@@ -52,7 +52,7 @@ def is_cut(line: str, following: str) -> bool:
     if not following or following[:4] == line[:4] or _NEW_LINE.match(following) or is_personal(following):
         return False
     is_filled = line.endswith(("  ", "s]", "it]", "│", "╮", "╯", "|", "+", "==", "--", "**"))
-    is_complete = line.endswith(".") and following[0].isupper()
+    is_complete = (line.endswith(".") and following[0].isupper()) or is_personal(line)
     is_routine = following.lower().startswith(phrases.ROUTINE)
     return not (is_filled or is_complete or is_routine or _SOURCE_COLUMN.search(line[-70:]))
 
@@ -69,7 +69,10 @@ def join_rows(rows: list[Row]) -> Iterator[Row]:
             below = end + 1 if not rows[end].text and end + 1 < len(rows) else end
             _, label, message = rows[below].text.partition("Exception Message:")
             end = below + 1 if label else end
-            yield replace(row, text=f"{row.text.partition(':')[2].strip()}:{message}")
+            kind = row.text.partition(":")[2].strip()
+            # The browser's own errors have a title where others have the name of an exception.
+            is_named = not message or (kind.isascii() and " " not in kind)
+            yield replace(row, text=f"{kind if is_named else label.rstrip(':')}:{message}")
         else:
             while end < min(len(rows), index + _MAX_WRAPS) and _runs_on(row, rows[end - 1], rows[end], width):
                 end += 1

@@ -25,7 +25,7 @@ NOISE = _phrases(
     fontconfig error|failed to create model quickly|skipping import of cpp extensions
     the client socket has failed to connect to|couldn't find ffmpeg|is not installed!
     cannot connect to comfyregistry|error: [winerror 10054]|the following directories listed in your path
-    the following values were not passed
+    the following values were not passed|no target revision found
     """
 )
 
@@ -48,7 +48,7 @@ WRAPPERS = _phrases(
     prompt outputs failed validation|import failed)|prestartup failed)|error generated when
     errors generated when|exception importing|command errored out|failures:|root cause (first|.py failed
     closing signal|comfyui errored|see above for output|legacy-install-failure|error handling request
-    update failed|connection closed by peer
+    update failed|connection closed by peer|prompt execution failed|due to a network error
     """
 )
 
@@ -56,9 +56,10 @@ WRAPPERS = _phrases(
 CRASHES = _phrases(
     """
     segmentation fault|core dumped|access violation|bus error|illegal instruction|illegal hardware instruction
-    sigkill|sigsegv|sigabrt|sigill|0xc000|32212|-107374|fatal python error|windows fatal exception
+    sigkill|sigsegv|sigabrt|sigill|0xc0000|32212|-107374|fatal python error|windows fatal exception
     quit unexpectedly|has stopped working|abort trap|zsh: killed|zsh: abort|killed: 9|non-unwinding panic
-    exit code 137|exitcode: -9|exitcode  : -9
+    exit code 137|exitcode: -9|exitcode  : -9|segfault at |code=dumped|code=killed|oomkilled
+    general protection fault|trap invalid opcode|invoked oom-killer|gpu reset begin|device wedged
     """
 )
 
@@ -76,7 +77,14 @@ FATAL = _phrases(
     fatal: kernel|what():|failed assertion|: fatal error|error response from daemon|can't find rust compiler
     cargo, the rust package manager|size mismatch for|no python at|the procedure entry point|: assertion `
     : assertion '|terminating app due to|gpu hang|hw exception by gpu|cl_out_of_resources
+    out of memory: kill|page fault (src_id|timeout, signaled seq|nvrm: xid|fallen off the bus
+    mes failed to respond|kernel null pointer|kernel panic -|ptxas fatal
     """
+)
+
+# A compiler failed. What it said is on another line.
+BUILD_FAILED = _phrases(
+    "hiprtc_error_compilation|code object build failed|ld returned 1|ninja: build stopped"
 )
 
 # Messages of Python, PyTorch and the systems, which people also quote without their exception's name.
@@ -102,7 +110,8 @@ MESSAGES = _phrases(
     codec can't|os error|is not callable|is not subscriptable|with cuda capability sm_|only supports ampere
     doesn't have nccl|max retries exceeded|would be overwritten by|filename too long|can't run without
     no checkpoints found|cannot copy out of meta|cannot allocate memory|can't allocate memory
-    cannot execute because|: error:|不是内部或外部命令|不是內部或外部命令|找不到指定的|拒绝访问|页面文件太小
+    failed to convert an input|required input is missing|return type mismatch|prompt has no outputs
+    cannot connect to host|getaddrinfo failed|cannot execute because|: error:|不是内部或外部命令|不是內部或外部命令|找不到指定的|拒绝访问|页面文件太小
     内部コマンドまたは外部コマンド|指定されたモジュール|指定されたパス|내부 또는 외부 명령|찾을 수 없습니다
     не является внутренней|не удается найти|не найден указанный|отказано в доступе
     ist entweder falsch geschrieben|kann den angegebenen|wurde nicht gefunden|zugriff verweigert
@@ -121,6 +130,7 @@ FAILURES = _phrases(
     does not support|doesn't support|crashed|must be|too old|too long|too large|too small|doesn't have
     does not have|missing |not enough|not a valid|encountered error|due to error|due to an error|server error
     client error|aborted|abort at|error while|error loading|found 0 images|0 train images|loss=nan|loss: nan
+    unrecogni|is not loaded|not able to|no valid |no such |too many |not responding
     not permitted|not recognized|no longer supported|is required|错误|失败|无法|錯誤|失敗|無法|エラー|ошибка
     не удалось|fehler|erreur|오류
     """
@@ -154,7 +164,9 @@ _STEMS = _phrases(
 # A line that holds none of these can hold none of the phrases above, and is not looked at further.
 ALARMS = _STEMS + tuple(
     phrase
-    for phrase in NOISE + WRAPPERS + CRASHES + FATAL + MESSAGES + FAILURES + CAUGHT_BEFORE + CAUGHT_NEXT
+    for phrase in (
+        NOISE + WRAPPERS + CRASHES + FATAL + BUILD_FAILED + MESSAGES + FAILURES + CAUGHT_BEFORE + CAUGHT_NEXT
+    )
     if phrase.isascii() and not holds(phrase, _STEMS)
 )
 
@@ -208,7 +220,7 @@ PERSONAL_IN_CJK = _phrases(
 NARRATION = frozenset(
     """
     fails crashes crashing crashed throws stops ends hangs works working won't shows complains tried trying
-    today then now every just anymore always again same never here help stuck
+    causes causing today then now every just anymore always again same never here help stuck
     """.split()  # noqa: SIM905
 )
 
@@ -234,6 +246,7 @@ BOILERPLATE = frozenset(
         acknowledgements|commit where the problem happens|command line arguments|list of extensions
         what platforms do you use to access the ui|error details|stack trace|description|comfyui error report
         attached workflow|system information|devices|problem description|environment
+        console output|operating system|error message|error log|error logs|summary
         please add any additional context or steps to reproduce the error here
         workflow too large. please manually upload the workflow from local file system
         """

@@ -8,7 +8,7 @@ _DATE = r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d[-/.]\d\d[-/.]\d{2,4})"
 _CLOCK = r"\d{1,3}:\d\d:\d\d(?:[.,:-]\d{1,9})?(?:Z| ?[AP]M| ?[+-]\d\d:?\d\d| UTC)?"
 _TIME = rf"(?:{_DATE}[T _-]{{1,3}})?{_CLOCK}"
 _LEVEL = r"INFO|DEBUG|TRACE|WARN(?:ING)?|ERROR|CRITICAL|FATAL|SUCCESS"
-_SOURCE = r"[\w./\\-]{1,200}\.(?:py|cc|cpp|h)"
+_SOURCE = r"(?:[A-Za-z]:)?[\w./\\-]{1,200}\.(?:py|cc|cpp|h)"
 
 _PREFIX = Pattern(
     # Markdown and box drawing say nothing about who wrote the line.
@@ -16,6 +16,9 @@ _PREFIX = Pattern(
     rf"|\[{_TIME}\]:? ?|{_TIME}(?::? ?[-|] |:? |$)"
     r"|\[?(?:rank|default)\d+\]: ?|\[(?i:rank|gpu|worker|node)[ :=_-]?\d+\]:? ?"
     r"|\[\d+(?:,\d+)?\](?:<std\w+>)?: ?"
+    # The kernel's log, and the debug log of AMD's runtime.
+    rf"|\[(?: {{0,6}}\+?\d{{1,7}}\.\d{{6}}|\w{{2,3}} \w{{3}} [ \d]\d {_CLOCK} \d{{4}})\] "
+    r"|:\d:\w{1,40}\.[ch]pp {0,30}:\d+ {0,6}: \d+d? us: (?:\d+ ?: )?(?:\[[pt]id:[^\]]{1,60}\])? ?"
     r"|\(\w{1,40} pid=\d+[^)]{0,40}\) |[a-z][\w.]{1,40}(?:(?:[-_][\w.]{1,30}){1,5} +| {2,30})\| ?(?!.*\|$)"
     r"|[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ \S+: |#\d+ \d+\.\d+ |std(?:err|out): ?|\[!\] "
     rf"|\[?(?P<letter>[IWEF])(?:\d{{3,4}} {_CLOCK})?(?: +\d+)? {_SOURCE}:\d+\] ?"
@@ -27,13 +30,21 @@ _PREFIX = Pattern(
     rf"|\[(?:{_SOURCE}:[\w:]{{1,60}}|[a-z_]+(?:\.\w+)+)\](?: -)? ?"
     r"|(?P<box>[│┃] ?|╰─> |× |\| (?=  File |  {3}\S|[\w.]+(?:Error|Exception)\b|Traceback)))"
 )
-_LEVELS = {"e": "error", "c": "error", "f": "error", "错": "error", "w": "warning"}
+_LEVELS = {
+    "e": "error",
+    "c": "error",
+    "f": "error",
+    "错": "error",
+    "w": "warning",
+    "d": "debug",
+    "t": "debug",
+}
 _MAX_PREFIXES = 12
 
 
 class Prefixes(NamedTuple):
     end: int
-    level: str | None  # "error", "warning" or "info".
+    level: str | None  # "error", "warning", "info" or "debug".
     is_logged: bool  # A program wrote the line.
     is_rich: bool  # The `rich` handler wrote it, and so may have wrapped it.
 

@@ -5,7 +5,7 @@ import re
 from fixbook_kb.logs import phrases
 from fixbook_kb.logs.patterns import Pattern
 from fixbook_kb.logs.phrases import holds
-from fixbook_kb.logs.recognise import is_alarming
+from fixbook_kb.logs.recognise import Weight, is_alarming
 
 _MACHINE = Pattern(
     r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \w{3} [ \d]\d|\S.{0,40}\S {4,}\S|\w+_\w+, |\w+,\w|- .{0,40} version\b"
@@ -28,6 +28,16 @@ _ANNOUNCEMENT = Pattern(
     r"(?:\b(?:this error|error|error message|message) ?:|\b(?:says|gives(?: me)?|throws|fails with) ?:?"
     r"|(?:报错|提示)(?:如下)?[:：])$"
 )
+# A sentence that ends in a colon, and speaks of what a program printed.
+_LEAD_IN = Pattern(
+    r"\b(?:(?P<error>errors?|exception|fail(?:s|ed|ing)?|crash(?:es|ed)?)|messages?|warning|console|terminal"
+    r"|displays|shows|prints|appear(?:s|ed)|pops? up|i (?:get|got|see))\b[^.:]{0,70}:$"
+)
+_NOT_OUTPUT = Pattern(
+    r"\b(?:command|script|code|config\w*|settings?|steps?|setup|system|specs|versions?|tried|expected|should"
+    r"|no errors?|without)\b[^.:]{0,30}:$"
+)
+_LIST_ITEM = Pattern(r"(?:[-*]|\d\d?[.)]) \S")
 _ACTIVITY = Pattern(
     r"(?:Load|Us|Install|Launch|Start|Check|Creat|Download|Collect|Build|Prepar|Apply|Runn|Sav|Fetch|Clon"
     r"|Activat"
@@ -59,6 +69,11 @@ _FORMAL = (
     "due to",
     "is not supported",
     "aborted",
+    "is not available",
+    "does not exist",
+    "cannot be ",
+    "invalid ",
+    "unsupported ",
 )
 _LABELS = ("ERROR:", "WARNING:", "WARNING[", "FATAL:", "{", "[", "|", "for i ")
 
@@ -88,13 +103,19 @@ def is_prose(text: str, *, after_prose: bool, after_gap: bool) -> bool:
     return narrates or function_words >= 3 or (len(words) > 3 and not text.isascii() and "/" not in text)
 
 
-def is_pointed_to(text: str, sentence: str) -> bool:
-    """Whether `text` is the error that the sentence above it announces, whatever its words."""
-    lowered = text.lower()
-    if not _ANNOUNCEMENT.search(sentence[-40:].lower()) or " " not in text:
-        return False
+def announced_weight(text: str, sentence: str) -> Weight | None:
+    """What the sentence above `text` announces it to be, whatever its own words."""
+    ending, lowered = sentence[-120:].lower(), text.lower()
+    if _ANNOUNCEMENT.search(ending):
+        weight = Weight.HINT
+    elif ending.endswith(":") and (lead_in := _LEAD_IN.search(ending)) and not _NOT_OUTPUT.search(ending):
+        weight = Weight.HINT if lead_in["error"] else Weight.WARNING
+    else:
+        return None
+    if " " not in text or _LIST_ITEM.match(text) or is_personal(text):
+        return None
     is_routine = lowered.startswith(phrases.ROUTINE) or _ACTIVITY.match(text) or _MACHINE.match(text)
-    return not (is_routine or is_personal(text) or phrases.NARRATION.intersection(_words(lowered)))
+    return None if is_routine or phrases.NARRATION.intersection(_words(lowered)) else weight
 
 
 def is_personal(text: str) -> bool:
@@ -113,8 +134,10 @@ def _is_message(text: str, lowered: str, *, narrates: bool) -> bool:
         position = telltale(lowered)
         if position is not None:
             lead_in = text[:position]
-            is_told = INTRODUCTION.search(lead_in.replace(":", "")) or phrases.NARRATION.intersection(
-                _words(lead_in)
+            is_told = (
+                INTRODUCTION.search(lead_in.replace(":", ""))
+                or phrases.NARRATION.intersection(_words(lead_in))
+                or (_LIST_ITEM.match(text) and lead_in.count('"') == 1)
             )
             return position < 80 and not is_told and not (narrates and holds(lowered, phrases.CRASHES))
     if lowered.startswith(phrases.WRAPPERS) and not narrates:

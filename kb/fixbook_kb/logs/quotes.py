@@ -26,13 +26,22 @@ _POINTER = Pattern(
 _WARNING = Pattern(r"\b[A-Z]\w{2,30}Warning: ")
 _DENIAL = Pattern(r"\b(?:no|not|without|never|isn't|nor)(?: an?| any| the)? $")
 _MENTION = Pattern(r"\w+ errors?(?!:| \(| ?[\d#])(?:\W|$)")
+_INLINE_CODE = Pattern(
+    r"\b(?:(?:raise|throw) [\w.:]{1,80}|print|printf)\((?:\"[^\"]{0,400}+\"|'[^']{0,400}+'|[^)\"']){0,80}+\)"
+    r"|\bif ?\([^()]{1,80}[=!]=[^()]{1,80}\)"
+)
+_KILLED = Pattern(r"(?:(?<=\w[:,] )|(?<=[a-z] ))Killed\b(?! process)|(?<=[\"'`“])[Kk]illed(?=\.?[\"'`”])")
 _MAX_TRIES = 12
 
 
 def quoted_failure(sentence: str) -> Failure | None:
     """The gravest error message in a sentence, without the words around it."""
+    if "(" in sentence:
+        sentence = _INLINE_CODE.sub("", sentence)
     quotations = list(_QUOTATION.finditer(sentence))[:_MAX_TRIES]
     found = [*_exceptions(sentence, quotations), *_in_quotes(sentence, quotations)]
+    if "illed" in sentence and _KILLED.search(sentence):
+        found.append(Failure("Killed", Weight.CRASH))
     if not any(failure.weight >= Weight.MESSAGE for failure in found):
         found += _well_known(sentence) or _introduced(sentence)
     return max(found, key=lambda failure: failure.weight, default=None)

@@ -84,6 +84,8 @@ def _merge_fragments(groups: list[_Group]) -> list[_Group]:
         if whole is None:
             kept.append(group)
         else:
+            if _is_buried(group, whole):
+                whole.shown = group.shown
             _absorb(whole, group, keep_text=True)
     return kept
 
@@ -103,6 +105,13 @@ def _is_fragment(part: _Group, whole: _Group) -> bool:
         return True
     message = whole.key.partition(": ")[2]
     return _is_whole(whole) and not _is_whole(part) and len(message) >= _MIN_OVERLAP and message in part.key
+
+
+def _is_buried(part: _Group, whole: _Group) -> bool:
+    """Whether `whole` is a copy of the log that lost its line breaks, and `part` one of its lines."""
+    before, found, after = whole.key.translate(NO_DIGITS).partition(part.key.translate(NO_DIGITS))
+    is_line = not part.shown.is_quoted and part.weight >= whole.weight and not _is_whole(whole)
+    return is_line and bool(found and before) and len(after) > 20 and part.order < whole.order
 
 
 def _absorb(group: _Group, other: _Group, *, keep_text: bool = False) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fixbook_kb.logs import phrases
 from fixbook_kb.logs.patterns import Pattern
 from fixbook_kb.logs.phrases import holds
+from fixbook_kb.logs.source import is_source
 
 
 class Weight(IntEnum):
@@ -39,11 +40,13 @@ EXCEPTION = Pattern(
 )
 _LABEL = Pattern(
     r"(?:^|[\s:\[])(?:error|fatal|critical|panic|exception)(?: [a-z]{0,3}\d+| #\d+)?\]?[:：!]"
-    r"|^(?:\W{0,6}(?:error|exception|fatal)\b(?![_=.-]| (?:rate|code|message|report)))|^npm err"
+    r"|^(?:\W{0,6}(?:error|exception|fatal)\b(?![_=.|-]| (?:rate|code|message|report)))|^npm err"
 )
 _WARNING = Pattern(r"warning(?:\]|\[|:|!| \[)|^\W{0,6}warn(?:ing)?\b")
 _NOTHING_FOUND = Pattern(r"\bno [\w .-]{1,40} (?:found|available|detected)\b")
-_KILLED = Pattern(r"(?:^|\d +)(?:killed|aborted|已杀死|getötet|убито)(?:$| {2}| \S*python)|^\^c$")
+_KILLED = Pattern(
+    r"(?:^|\d +)(?:killed|aborted|已杀死|getötet|убито)(?:[.!]?$| {2}| \S*python| accelerate)|^\^c$"
+)
 _ANNOUNCEMENT = Pattern(r"^\W{0,6}Exception during processing ?!!!\s*|^Exception Message:\W*\s")
 # A label with nothing after it, or with only the start of something else.
 _EMPTY = Pattern(
@@ -58,8 +61,11 @@ _ASIDES = (
 _INVENTORY = Pattern(
     r"(?:version[^:]{0,30}: |^|\] )(?:could not collect|not installed|not found)\b(?: \(na\))?$"
 )
-_CODE = Pattern(r"(?:except|raise|class|assert|print|if|elif|return)\b[ (].*[:)(,]$|\w[\w.]*\([\"'f]")
 _COMPILER = Pattern(r"\berror [a-z]{1,3}\d{3,4}:")
+_SHELL = Pattern(r"\S{1,200}\.sh: (?:line )?\d+: ")
+_COMMAND = Pattern(
+    r"(?:\([\w.-]{1,40}\) )*(?:(?:ps )?[a-z]:\\.{0,200}?>(?<!<user>)(?=[ .]?[\w.\\])|(?:<user>\S*)?\$ )"
+)
 _NAMED_ERROR = Pattern(r"[a-z]Error(?![A-Za-z])")
 _SENTENCE_END = Pattern(r"[.!] (?!skip|ignor|falling|using|proceeding|continuing)")
 # Prompts ask for no "missing fingers", and dumps of settings hold every word.
@@ -67,19 +73,19 @@ _SETTINGS = Pattern(r"(?<!invalid )prompt\W{0,3}[:=]|^arguments: |^namespace\(|^
 _LONGEST_LEAD_IN = 200
 _COUNT = Pattern(
     r"\b(?:0|no|without) (?:errors?|fail|missing)|(?:errors?|failed|failures?)['\"]?[=:] ?(?:0|\[\]|none"
-    r"|false)"
+    r"|null|false)"
 )
 
 
 def recognise(text: str, level: str | None = None) -> Failure | None:
-    """The failure in a line without its prefixes. `level` is the logger's: "error", "warning" or "info"."""
+    """The failure in a line without its prefixes. `level` is the logger's, as in `Prefixes`."""
     lowered = text.lower()
-    if level in (None, "info") and not is_alarming(lowered):
+    if level not in ("error", "warning") and not is_alarming(lowered):
         return None
     if announced := _ANNOUNCEMENT.match(text):
         message = text[announced.end() :]
         return Failure(message if " " in message else text, Weight.FATAL if message else Weight.WRAPPER)
-    if _CODE.match(text[:300]):
+    if is_source(text, after_source=False):
         return None
     exception = EXCEPTION.search(text) if ":" in text or "：" in text or " " not in text else None
     if exception and exception.start() and exception.end() == len(text):
@@ -90,7 +96,11 @@ def recognise(text: str, level: str | None = None) -> Failure | None:
     weight = _weight(lowered, level, has_exception=exception is not None)
     if weight is None and "Error" in text and _NAMED_ERROR.search(text):
         weight = Weight.HINT
-    return None if weight is None else Failure(text, weight)
+    if weight is None or (Weight.HINT <= weight <= Weight.COMPLAINT and _COMMAND.match(lowered)):
+        return None
+    if weight is Weight.HINT and level == "debug":
+        weight = Weight.NOTICE
+    return Failure(text.removeprefix("- ").removeprefix("=> "), weight)
 
 
 def is_alarming(lowered: str) -> bool:
@@ -125,8 +135,10 @@ def _weight(lowered: str, level: str | None, *, has_exception: bool) -> Weight |
     if lowered.startswith(phrases.CUDA_ADVICE):
         return Weight.NOTICE
     warned = "warn" in lowered and _WARNING.search(lowered[:300])
-    if warned and not holds(lowered[: warned.start()], phrases.FATAL):
+    if warned and not holds(lowered[: warned.start()], phrases.FATAL) and ": fatal error: " not in lowered:
         return warning_weight(lowered)
+    if holds(lowered, phrases.BUILD_FAILED):
+        return Weight.COMPLAINT
     if holds(lowered, phrases.FATAL):
         return Weight.WARNING if level == "warning" else Weight.FATAL
     if holds(lowered, phrases.CRASHES) or _KILLED.search(lowered[:200]):
@@ -145,6 +157,7 @@ def _complaint_weight(lowered: str, level: str | None, *, has_exception: bool) -
     if lowered.startswith(_ASIDES):
         return Weight.HINT
     is_known = has_exception or holds(lowered, phrases.MESSAGES) or _COMPILER.search(lowered[:400])
+    is_known = is_known or (".sh: " in lowered and _SHELL.match(lowered))
     if not is_known and (holds(lowered, phrases.WRAPPERS) or _EMPTY.match(lowered[:100])):
         return Weight.WRAPPER
     if _COUNT.search(lowered[:300]) or (level != "error" and _INVENTORY.search(lowered[:200])):

@@ -24,6 +24,7 @@ _MARKUP = Pattern(
     r"^(?:`{3,}(?:[a-z]{0,12}$)?|#{1,4} (?=\S))|`{3,}$|</?(?:details|summary|pre|code|p|br) ?/?>"
     r"|<!--.{0,500}?-->"
 )
+_FENCE = Pattern(r"`{3,}")
 _BORDER = "─━═╭╮╰╯┌┐└┘│┃ "
 _MAX_NESTING = 2
 
@@ -40,15 +41,21 @@ class Row:
     is_boxed: bool = False
     is_bar: bool = False
     is_data: bool = False  # Its messages follow as rows of their own.
+    is_fenced: bool = False  # It stands in a Markdown code block.
+    is_heading: bool = False  # Or a comment, which has the same mark.
+    is_string: bool = False  # It stood in double quotes.
 
 
 def clean(lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
+    in_fence = False
     for number, line in lines:
-        if "\r" in line:
-            for overwritten in filter(None, line.split("\r")):
-                yield from _rows(number, overwritten, 0)
-        else:
-            yield from _rows(number, line, 0)
+        fences = len(_FENCE.compiled.findall(line)) if "```" in line else 0
+        is_fenced = in_fence or (fences > 0 and line.lstrip("> ").startswith("```"))
+        in_fence ^= fences % 2 == 1
+        for overwritten in filter(None, line.split("\r")) if "\r" in line else (line,):
+            for row in _rows(number, overwritten, 0):
+                row.is_fenced = is_fenced
+                yield row
 
 
 def _rows(number: int, line: str, depth: int) -> Iterator[Row]:
@@ -98,6 +105,8 @@ def _around_bars(line: str) -> Iterator[tuple[str, bool]]:
 
 
 def _row(number: int, line: str) -> Row:
+    if line.startswith("`") and "`" not in line[1:-1]:
+        line = line.strip("`")
     found = prefixes(line)
     rest = line[found.end :]
     text = rest.lstrip()
@@ -105,9 +114,21 @@ def _row(number: int, line: str) -> Row:
     if found.level and ".py:" in text[-12:] and (source := _SOURCE_COLUMN.search(text[-80:])):
         text = text[: -len(source[0])].rstrip()
     is_boxed = bool(text) and (text[0] in _BORDER or text[-1] in _BORDER)
-    text = _unmarked(text.strip(_BORDER))
+    mark = text[:1]
+    text = _undoubled(_unmarked(text.strip(_BORDER)))
     is_logged = found.is_logged or is_boxed
-    return Row(number, text, indent, found.end + indent, found.level, is_logged, found.is_rich, is_boxed)
+    row = Row(number, text, indent, found.end + indent, found.level, is_logged, found.is_rich, is_boxed)
+    row.is_heading, row.is_string = mark == "#", mark == '"'
+    return row
+
+
+def _undoubled(text: str) -> str:
+    """A program that copies its output into the same file writes each piece of an exception twice."""
+    name, separator, message = text.partition(": : ")
+    if not separator or name != name[: len(name) // 2] * 2:
+        return text
+    half = message[: len(message) // 2]
+    return f"{name[: len(name) // 2]}: {half if message == half * 2 else message}"
 
 
 def _unmarked(text: str) -> str:

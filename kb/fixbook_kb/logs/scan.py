@@ -4,13 +4,25 @@ from fixbook_kb.logs import phrases
 from fixbook_kb.logs.ledger import Entry, Event, Ledger
 from fixbook_kb.logs.model import Role
 from fixbook_kb.logs.phrases import holds
-from fixbook_kb.logs.prose import is_boilerplate, is_personal, is_pointed_to, is_prose
+from fixbook_kb.logs.prose import announced_weight, is_boilerplate, is_personal, is_prose
 from fixbook_kb.logs.quotes import clause, quoted_failure
 from fixbook_kb.logs.recognise import EXCEPTION, Failure, Weight, exception_weight, recognise, warning_weight
 from fixbook_kb.logs.rows import Row
+from fixbook_kb.logs.source import is_source
 from fixbook_kb.logs.tracebacks import ANY_EXCEPTION, Tracebacks
 
 _MAX_UNINDENTED = 8
+
+
+def _is_filler(row: Row) -> bool:
+    if not row.text.strip("-=*_#~ ") or (row.is_heading and row.text in ("Exception", "Error")):
+        return True
+    return len(row.text) < 300 and is_boilerplate(row.text)
+
+
+def _is_title(row: Row) -> bool:
+    """A Markdown heading. Logs use the same marks before longer lines."""
+    return row.is_heading and not row.is_fenced and len(row.text) < 40 and row.text.replace(" ", "").isalpha()
 
 
 class Scanner:
@@ -23,6 +35,8 @@ class Scanner:
         self._settled = 0  # The events before this index are known to be survived.
         self._after_prose = True
         self._after_gap = True
+        self._after_source = False
+        self._in_fence = False
 
     @property
     def cut_short(self) -> bool:
@@ -33,15 +47,19 @@ class Scanner:
             self._ledger.add(row, None, self._ledger.record(row, Failure("loss=nan", Weight.HINT)))
         elif row.text and (row.is_bar or row.is_data):
             self._ledger.add(row, Role.OUTPUT)
-        elif not row.text.strip("-=*_#~ ") or (len(row.text) < 300 and is_boilerplate(row.text)):
+        elif _is_filler(row):
             self._after_gap = True
+            self._after_prose |= _is_title(row)
         else:
+            # People go on writing after a code block.
+            self._after_prose |= self._in_fence and not row.is_fenced
+            self._in_fence = row.is_fenced
             if not self._tracebacks.take(row, after_gap=self._after_gap):
                 self._take_message(row)
             elif self._tracebacks.is_open:
                 self._message = None
             self._after_gap = False
-            self._after_prose = self.entries[-1].role is Role.PROSE
+            self._after_prose = self.entries[-1].role is Role.PROSE or _is_title(row)
 
     def finish(self) -> None:
         self._tracebacks.finish()
@@ -49,6 +67,7 @@ class Scanner:
     def _take_message(self, row: Row) -> None:
         text, lowered = row.text, row.text.lower()
         ends_traceback, self._tracebacks.is_open = self._tracebacks.is_open, False
+        after_source, self._after_source = self._after_source, False
         is_exception = EXCEPTION.match(text)
         if is_exception and not (ends_traceback or row.is_logged) and is_personal(text[len(clause(text)) :]):
             self._take_prose(row)
@@ -56,24 +75,34 @@ class Scanner:
             self._take_exception(row, Failure(text, exception_weight(lowered)))
         elif self._is_introduced(row):
             self._open(row, Failure(text, Weight.FATAL))
+        elif self._is_source(row, after_source=after_source):
+            self._after_source = True
+            self._ledger.add(row, Role.FRAME)
         elif self._continues(row, lowered):
             self._take_continuation(row)
-        elif self._is_pointed_to(row):
-            self._open(row, Failure(text, Weight.HINT))
+        elif failure := self._pointed_to(row):
+            self._open(row, failure)
         elif self._is_prose(row):
             self._take_prose(row)
         else:
             self._take_output(row, lowered)
 
-    def _is_pointed_to(self, row: Row) -> bool:
-        if row.is_logged or not (self._after_prose and self.entries):
-            return False
-        return is_pointed_to(row.text, self.entries[-1].row.text) and recognise(row.text) is None
+    def _is_source(self, row: Row, *, after_source: bool) -> bool:
+        is_comment_or_string = after_source and (row.is_string or (row.is_heading and row.is_fenced))
+        return is_comment_or_string or is_source(row.text, after_source=after_source)
+
+    def _pointed_to(self, row: Row) -> Failure | None:
+        if row.is_logged or not (self.entries and self.entries[-1].role is Role.PROSE):
+            return None
+        weight = announced_weight(row.text, self.entries[-1].row.text)
+        return None if weight is None else recognise(row.text) or Failure(row.text, weight)
 
     def _is_prose(self, row: Row) -> bool:
         if row.is_logged:
             # A chat puts the time before what people say.
             return row.level is None and (" I " in row.text or " my " in row.text)
+        if row.is_fenced:
+            return is_prose(row.text, after_prose=False, after_gap=False)
         return is_prose(row.text, after_prose=self._after_prose, after_gap=self._after_gap and row.indent < 2)
 
     def _take_prose(self, row: Row) -> None:
@@ -91,7 +120,7 @@ class Scanner:
 
     def _take_output(self, row: Row, lowered: str) -> None:
         self._message = None
-        failure = None if row.text[0] in "|+" else recognise(row.text, row.level)
+        failure = self._failure_in(row)
         if failure or lowered.startswith("---"):
             if holds(lowered, phrases.CAUGHT_NEXT):
                 self._tracebacks.caught_until = row.number + 2
@@ -105,7 +134,23 @@ class Scanner:
         elif failure.weight is Weight.FATAL and EXCEPTION.match(failure.text):
             self._take_exception(row, failure)
         else:
+            if failure.weight is Weight.CRASH and "abort" in lowered:
+                self._promote_last_words(row)
             self._open(row, failure)
+
+    def _promote_last_words(self, abort: Row) -> None:
+        """A program that aborts itself has usually just said why."""
+        last = self.events[-1] if self.events else None
+        if last and abort.number - last.line <= 2 and last.weight in (Weight.HINT, Weight.COMPLAINT):
+            last.weight = Weight.MESSAGE
+
+    def _failure_in(self, row: Row) -> Failure | None:
+        if row.text[0] not in "|+":
+            return recognise(row.text, row.level)
+        # PowerShell underlines the command, and says below that what is wrong. Other such rows are tables.
+        is_underlined = self.entries and self.entries[-1].row.text.lstrip("| ").startswith("~~~")
+        message = row.text.lstrip("| ")
+        return Failure(message, Weight.MESSAGE) if is_underlined and row.text[0] == "|" and message else None
 
     def _is_introduced(self, row: Row) -> bool:
         """Some wrappers print the message of the exception that they caught, without its name."""
@@ -121,7 +166,7 @@ class Scanner:
             first is None
             or first.event is None
             or row.is_rich
-            or row.level not in (None, "info", first.row.level)
+            or row.level not in (None, "info", "debug", first.row.level)
         ):
             return False
         is_awaited = self.entries[-1].row.text.endswith(":") and self._message_lines < _MAX_UNINDENTED

@@ -51,12 +51,18 @@ def split_flattened(text: str) -> list[str]:
     if len(text) < 50 or not _may_be_flattened(text):
         return [text]
     starts = {0, *(found.start() for found in _LINE_START.finditer(text))}
+    if len(starts) == 2 and _is_in_quotation(text, max(starts)):
+        return [text]
     if len(starts) > 2 or text.count("ERROR: ") > 1:
         starts.update(found.start() for found in _LIKELY_START.finditer(text))
     pieces = []
     for start, end in pairwise([*sorted(starts), len(text)]):
         pieces += _split_frame(text[start:end])
     return pieces
+
+
+def _is_in_quotation(text: str, position: int) -> bool:
+    return "Traceback" not in text and text.count('"', 0, position) == text.count('"', position) == 1
 
 
 def _may_be_flattened(text: str) -> bool:
