@@ -67,7 +67,8 @@ class Bot(discord.AutoShardedClient):
         ):
             # The gateway would say so too, but Discord resets the token of a bot that keeps trying.
             raise discord.PrivilegedIntentsRequired(None)
-        self.shard_count = self.settings.discord.shards
+        # Annotated as an int, but None is how discord.py is told to ask Discord.
+        self.shard_count = self.settings.discord.shards  # type: ignore[assignment]
         upkeep = asyncio.create_task(self._keep_up())
         try:
             await super().connect(reconnect=reconnect)

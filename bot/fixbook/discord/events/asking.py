@@ -1,5 +1,7 @@
 """The three ways to ask, and the forms that add to an answer."""
 
+from typing import Any
+
 import discord
 from discord import app_commands, ui
 
@@ -97,7 +99,7 @@ class ReportForm(ui.Modal):
         hint = "Logs, screenshots, or the report that /doctor makes."
         self.add_item(ui.Label(text="Files", description=hint, component=self._log))
 
-    async def on_submit(self, interaction: Interaction) -> None:
+    async def on_submit(self, interaction: discord.Interaction[Any]) -> None:
         async with attending(interaction):
             submission = from_form(self._error.value, uploads(self._log.values))
             if self._conversation_id:
@@ -114,7 +116,7 @@ class DiagnosticsForm(ui.Modal):
         hint = "Use /doctor to get the script that writes it."
         self.add_item(ui.Label(text="The diagnostic report", description=hint, component=self._report))
 
-    async def on_submit(self, interaction: Interaction) -> None:
+    async def on_submit(self, interaction: discord.Interaction[Any]) -> None:
         async with attending(interaction):
             submission = from_form(None, diagnostics=uploads(self._report.values))
             await _add(interaction, self._conversation_id, submission)
