@@ -49,6 +49,7 @@ WRAPPERS = _phrases(
     errors generated when|exception importing|command errored out|failures:|root cause (first|.py failed
     closing signal|comfyui errored|see above for output|legacy-install-failure|error handling request
     update failed|connection closed by peer|prompt execution failed|due to a network error
+    (exit status |exited with status|exited with return code
     """
 )
 
@@ -111,7 +112,8 @@ MESSAGES = _phrases(
     doesn't have nccl|max retries exceeded|would be overwritten by|filename too long|can't run without
     no checkpoints found|cannot copy out of meta|cannot allocate memory|can't allocate memory
     failed to convert an input|required input is missing|return type mismatch|prompt has no outputs
-    cannot connect to host|getaddrinfo failed|cannot execute because|: error:|不是内部或外部命令|不是內部或外部命令|找不到指定的|拒绝访问|页面文件太小
+    cannot connect to host|getaddrinfo failed|cannot execute because|undefined reference to|: error:
+    不是内部或外部命令|不是內部或外部命令|找不到指定的|拒绝访问|页面文件太小
     内部コマンドまたは外部コマンド|指定されたモジュール|指定されたパス|내부 또는 외부 명령|찾을 수 없습니다
     не является внутренней|не удается найти|не найден указанный|отказано в доступе
     ist entweder falsch geschrieben|kann den angegebenen|wurde nicht gefunden|zugriff verweigert

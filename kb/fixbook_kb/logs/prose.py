@@ -26,6 +26,7 @@ _SPECIFICATION = Pattern(
 )
 _ANNOUNCEMENT = Pattern(
     r"(?:\b(?:this error|error|error message|message) ?:|\b(?:says|gives(?: me)?|throws|fails with) ?:?"
+    r"|\b(?:error|message)(?: i get)? (?:is|was|reads)(?: this| as follows| the following)? ?:?"
     r"|(?:报错|提示)(?:如下)?[:：])$"
 )
 # A sentence that ends in a colon, and speaks of what a program printed.

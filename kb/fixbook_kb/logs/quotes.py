@@ -73,6 +73,8 @@ def _in_quotes(sentence: str, quotations: list[re.Match[str]]) -> Iterator[Failu
             sentence[max(quotation.start() - 20, 0) : quotation.start()],
             sentence[quotation.end() :],
         )
+        if before.endswith(("e.g. ", "e.g., ", "such as ")):
+            continue
         if failure := recognise(text):
             is_plain = Weight.HINT <= failure.weight <= Weight.COMPLAINT
             yield failure._replace(weight=Weight.MESSAGE) if is_plain else failure

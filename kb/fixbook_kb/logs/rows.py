@@ -26,6 +26,7 @@ _MARKUP = Pattern(
 )
 _FENCE = Pattern(r"`{3,}")
 _BORDER = "─━═╭╮╰╯┌┐└┘│┃ "
+_LIST_MARKS = ("- ", "* ", "1. ", "2. ", "3. ", "4. ", "5. ", "6. ", "7. ", "8. ", "9. ")
 _MAX_NESTING = 2
 
 
@@ -44,6 +45,7 @@ class Row:
     is_fenced: bool = False  # It stands in a Markdown code block.
     is_heading: bool = False  # Or a comment, which has the same mark.
     is_string: bool = False  # It stood in double quotes.
+    is_listed: bool = False  # It starts as an item of a Markdown list does.
 
 
 def clean(lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
@@ -114,11 +116,12 @@ def _row(number: int, line: str) -> Row:
     if found.level and ".py:" in text[-12:] and (source := _SOURCE_COLUMN.search(text[-80:])):
         text = text[: -len(source[0])].rstrip()
     is_boxed = bool(text) and (text[0] in _BORDER or text[-1] in _BORDER)
-    mark = text[:1]
+    mark, is_listed = text[:1], text.startswith(_LIST_MARKS)
     text = _undoubled(_unmarked(text.strip(_BORDER)))
     is_logged = found.is_logged or is_boxed
     row = Row(number, text, indent, found.end + indent, found.level, is_logged, found.is_rich, is_boxed)
     row.is_heading, row.is_string = mark == "#", mark == '"'
+    row.is_listed = is_listed
     return row
 
 

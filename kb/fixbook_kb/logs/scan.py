@@ -12,6 +12,7 @@ from fixbook_kb.logs.source import is_source
 from fixbook_kb.logs.tracebacks import ANY_EXCEPTION, Tracebacks
 
 _MAX_UNINDENTED = 8
+_NEGATIONS = (" not ", "n't ", " no ")
 
 
 def _is_filler(row: Row) -> bool:
@@ -49,7 +50,6 @@ class Scanner:
             self._ledger.add(row, Role.OUTPUT)
         elif _is_filler(row):
             self._after_gap = True
-            self._after_prose |= _is_title(row)
         else:
             # People go on writing after a code block.
             self._after_prose |= self._in_fence and not row.is_fenced
@@ -58,8 +58,11 @@ class Scanner:
                 self._take_message(row)
             elif self._tracebacks.is_open:
                 self._message = None
+            # A person's list goes on after an item that reads like output. Tools list short values.
+            is_item = row.is_listed and row.text.count(" ") > 5 and not (row.is_fenced or row.is_logged)
+            in_list = self._after_prose and is_item
+            self._after_prose = self.entries[-1].role is Role.PROSE or in_list or _is_title(row)
             self._after_gap = False
-            self._after_prose = self.entries[-1].role is Role.PROSE or _is_title(row)
 
     def finish(self) -> None:
         self._tracebacks.finish()
@@ -140,9 +143,16 @@ class Scanner:
 
     def _promote_last_words(self, abort: Row) -> None:
         """A program that aborts itself has usually just said why."""
-        last = self.events[-1] if self.events else None
-        if last and abort.number - last.line <= 2 and last.weight in (Weight.HINT, Weight.COMPLAINT):
-            last.weight = Weight.MESSAGE
+        last = self.entries[-1] if self.entries else None
+        if last is None or abort.number - last.row.number > 2:
+            return
+        if last.role is None and last.event and last.event.weight in (Weight.HINT, Weight.COMPLAINT):
+            last.event.weight = Weight.MESSAGE
+        elif last.role is Role.OUTPUT and not last.row.level and holds(last.row.text, _NEGATIONS):
+            last.role, last.event = (
+                None,
+                self._ledger.record(last.row, Failure(last.row.text, Weight.MESSAGE)),
+            )
 
     def _failure_in(self, row: Row) -> Failure | None:
         if row.text[0] not in "|+":

@@ -15,7 +15,8 @@ _KEYWORD = (
 _THREE_WORDS = Pattern(rf"(?<!\S)(?:(?!{_KEYWORD})[A-Za-z]++,? ){{2}}(?!{_KEYWORD})[A-Za-z]++(?![\w(\[.]\w)")
 _STATEMENT = Pattern(
     r"raise (?:[\w.]+(?:\(|$| from ))|assert .*[(,=<>]|(?:try|else|finally|except):$|except [\w(][\w., ()]*:"
-    r"|(?:if|elif|while|for(?= .{1,80} in )|with|(?:async )?def|class) (?=.*[(\[=<>_\"]|.*\w\.\w).*:(?:$| raise )"
+    r"|(?:if|elif|while|for(?= .{1,80} in )|with|(?:async )?def|class) "
+    r"(?=.*[(\[=<>_\"]|.*\w\.\w).*:(?:$| raise )"
     r"|return (?:\w[\w.]*[(\[]|.*;$)|(?:from [\w.]+ )?import (?!fail|error)\w[\w.]*(?:, [\w.]+)*(?: as \w+)?$"
     # A call, unless it is the `repr` of an exception.
     r"|(?:[A-Za-z_][\w.]*(?:, \w+)* [+|]?= )?(?![\w.]*(?:Error|Exception)\(|[A-Z][a-z]+\()"
