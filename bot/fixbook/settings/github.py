@@ -7,6 +7,8 @@ from pydantic import Field, SecretStr, field_validator
 
 from fixbook_kb.record import Record
 
+_HOST = r"([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?"
+
 
 class GitHubSettings(Record):
     api_url: str = Field(
@@ -55,9 +57,17 @@ class GitHubSettings(Record):
     @field_validator("api_url")
     @classmethod
     def _is_an_address(cls, url: str) -> str:
-        if not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/[\w./-]*)?", url, re.ASCII):
+        if not re.fullmatch(rf"https?://{_HOST}(/[\w./-]*)?", url, re.ASCII):
             raise ValueError("expected an address such as https://HOST/api/v3")
         return url.rstrip("/")
+
+    @field_validator("attachment_hosts")
+    @classmethod
+    def _are_hosts(cls, hosts: list[str]) -> list[str]:
+        for host in hosts:
+            if not re.fullmatch(rf"(https?://)?{_HOST}/?", host, re.ASCII):
+                raise ValueError(f"{host!r} is neither HOST nor SCHEME://HOST:PORT")
+        return hosts
 
     @field_validator("token", "webhook_secret", "private_key")
     @classmethod

@@ -111,9 +111,9 @@ class IssueImport(Bookmarked):
         """Add comments to their issues, and say how many of those are now whole."""
         by_issue = defaultdict(list)
         for record in records:
-            number = str(record.get("issue_url")).rpartition("/")[2]
-            if number.isdecimal() and self.mark.pending.get(int(number)):
-                by_issue[int(number)].append(record)
+            digits = str(record.get("issue_url")).rpartition("/")[2]
+            if digits.isdecimal() and self.mark.pending.get(int(digits)):
+                by_issue[int(digits)].append(record)
         threads = []
         for number, found in by_issue.items():
             if thread := self.store.get(self.repo, number):

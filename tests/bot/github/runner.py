@@ -1,5 +1,6 @@
 """Enough of a workflow runner for `action.yml`: its scripts run as they are, and its `uses` have stand-ins."""
 
+import importlib.util
 import json
 import os
 import re
@@ -14,7 +15,7 @@ import yaml
 from fixbook_index.encoders.hub import TOKENIZER, model_file
 from tests.bot.github.scripted import WORKFLOW_TOKEN
 from tests.bot.github.tools import program
-from tests.support import ROOT
+from tests.support import ROOT, missing
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
 # pip builds the real wheel, and finds the dependencies among those of the tests, not on the network.
@@ -37,6 +38,8 @@ class Run:
 
 class Runner:
     def __init__(self, folder, github):
+        if not importlib.util.find_spec("hatchling"):
+            missing("hatchling, to build the wheel")
         self.workspace, self._temp, self._cache = folder / "workspace", folder / "temp", folder / "cache"
         self._github, self._runs = github, 0
         self.workspace.mkdir()

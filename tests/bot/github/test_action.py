@@ -15,7 +15,6 @@ from tests.bot.github.rig import KNOWN, OTHER, TITLE, UNKNOWN, write_library
 from tests.bot.github.runner import ACTION, Runner
 from tests.bot.github.scripted import WORKFLOW_TOKEN
 from tests.bot.github.tools import program
-from tests.kiln import PROBE_ERROR
 from tests.support import ROOT
 
 WORKFLOWS = sorted((ROOT / "examples" / "workflows").glob("*.yml"))
@@ -52,7 +51,8 @@ def test_the_actions_steps_import_and_then_reply_from_the_cache(tmp_path, github
     write_library(runner.workspace / ".github" / "fixbook")
     (runner.workspace / "fixbook.toml").write_text("bundled_cases = false\n", encoding="utf-8")
     (runner.workspace / ".github" / "fixbook.toml").write_text("similar_threads = true\n", encoding="utf-8")
-    github.open_issue(f"{KNOWN}\n{PROBE_ERROR}", title="An older report")
+    shell = "\"; touch ran; $(touch ran) `touch ran` '"
+    github.open_issue(f"{KNOWN} {shell}", title="An older report")
 
     assert "either reply or import" in runner.run(("schedule", {}), task="both").log
     imported = runner.run(("schedule", {}), task="import")
@@ -60,8 +60,7 @@ def test_the_actions_steps_import_and_then_reply_from_the_cache(tmp_path, github
     assert "with 4 cases" in imported.log
     assert "The index holds 1 thread" in imported.log
 
-    shell = "\"; touch ran; $(touch ran) `touch ran` '"
-    opened = github.open_issue(f"{KNOWN} {shell}\n{PROBE_ERROR}", title=shell)
+    opened = github.open_issue(f"{KNOWN} {shell}", title=shell)
     dry = runner.run(opened, **{"dry-run": "true"})
     assert TITLE in dry.summary, dry.log
     assert not github.writes

@@ -1,6 +1,8 @@
 """Attached files. Every host here is a server of the test's own."""
 
 import gzip
+import importlib.util
+import io
 from contextlib import suppress
 
 import pytest
@@ -9,6 +11,7 @@ from aiohttp import web
 from fixbook.github import attachments
 from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
 from tests.bot.github.rig import AMBIGUOUS, KNOWN, TITLE
+from tests.support import missing
 
 LOG = f'Starting\nTraceback (most recent call last):\n  File "tea.py", line 3, in boil\n{KNOWN}\n'
 
@@ -25,6 +28,18 @@ def answering(status, **headers):
 )
 def test_an_attached_log_is_read(bot, github, content):
     bot.handle(github.open_issue(f"See {github.attach('tea.log', content)}."))
+    assert TITLE in github.reply()
+
+
+def test_a_screenshot_is_read(bot, github):
+    if not importlib.util.find_spec("rapidocr"):
+        missing("the ocr extra")
+    from PIL import Image, ImageDraw, ImageFont
+
+    image, file = Image.new("RGB", (480, 40), "black"), io.BytesIO()
+    ImageDraw.Draw(image).text((4, 8), KNOWN, "white", ImageFont.load_default(18))
+    image.save(file, "PNG")
+    bot.handle(github.open_issue("!" + github.attach("image", file.getvalue())))
     assert TITLE in github.reply()
 
 

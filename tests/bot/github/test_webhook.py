@@ -5,6 +5,7 @@ import json
 import pytest
 
 from fixbook.github.events import job_for
+from fixbook.settings.github import GitHubSettings
 from fixbook.store.database import StoreUnavailable
 from fixbook_kb.problems import BadInput
 from tests.bot.github.rig import KNOWN, TITLE, sign
@@ -111,6 +112,12 @@ def test_credentials_without_a_secret_refuse_to_start(kitchen_home, github):
 def test_broken_credentials_are_named_at_the_start(start_bot, settings, message):
     with pytest.raises(BadInput, match=message):
         start_bot(**settings)
+
+
+@pytest.mark.parametrize("settings", [{"api_url": "git.example"}, {"attachment_hosts": ["*.git.example"]}])
+def test_a_malformed_address_is_refused(settings):
+    with pytest.raises(ValueError, match="HOST"):
+        GitHubSettings(**settings)
 
 
 def test_a_delivery_that_cannot_be_stored_is_not_acknowledged(bot, github, monkeypatch):
