@@ -1,7 +1,7 @@
 """Many `/fix` requests at once: `python -m benchmarks.discord_burst`.
 
-The bot runs in a process of its own, with the bundled cases, against the tests' Discord on loopback. Times run
-from sending the gateway event to receiving the bot's request, so they leave out the real network.
+The bot runs in a process of its own, with the bundled cases, against the tests' Discord on loopback. Times
+run from sending the gateway event to receiving the bot's request, so they leave out the real network.
 """
 
 import argparse
@@ -28,7 +28,8 @@ torch.OutOfMemoryError: CUDA out of memory. Tried to allocate {} MiB. GPU 0 has 
 
 def training_log(size: int) -> bytes:
     rows = (
-        f"2026-01-05 10:{step // 60 % 60:02}:{step % 60:02} INFO step {step} loss=0.{step * 7919 % 10**4:04}\n"
+        f"2026-01-05 10:{step // 60 % 60:02}:{step % 60:02} INFO step {step} "
+        f"loss=0.{step * 7919 % 10**4:04}\n"
         f"steps: {step % 100}%|###   | {step}/900000 [01:02<03:04, 1.{step % 97}it/s]\r"
         for step in range(size // 80)
     )
