@@ -162,4 +162,9 @@ def test_a_story_about_another_program_is_not_sure(tmp_path):
     book, error = own_book(tmp_path), "KettleError: no water in the kettle"
     assert book.ask(error).verdict == "match"
     assert book.ask(f"I wanted to make some tea this morning, and got this:\n{error}").verdict == "match"
-    assert book.ask(f"I wanted to start my steam engine, and got this:\n{error}").verdict == "possible"
+    assert book.ask(f"I wanted to start my old boiler, and got this:\n{error}").verdict == "possible"
+
+
+def test_a_weak_signature_on_a_lone_error_is_still_shown(tmp_path):
+    write_case(tmp_path, messages=[], signatures=[{"pattern": "E42", "weak": True}])
+    assert ids(own_book(tmp_path).ask("RuntimeError: E42")) == ["kettle-empty"]

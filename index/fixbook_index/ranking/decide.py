@@ -14,6 +14,7 @@ Verdict = Literal["match", "possible", "none"]
 
 _MOST_SHOWN = 3
 _STILL_IN_THE_RACE = 3.0  # Scores are log odds, so this is one chance in twenty.
+_SAME_STORY = 0.5  # A cosine of 0.8.
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,9 @@ def contenders_of(candidates: Sequence[tuple[Case, Candidate]], situation: Situa
 
 def decide(contenders: Sequence[Contender], situation: Situation, weights: Weights) -> Decision:
     scored = sorted(((weights.score(each.features), each) for each in contenders), key=lambda pair: -pair[0])
-    if not scored or (scored[0][0] < weights.possible and not scored[0][1].proven):
+    if scored and scored[0][0] < weights.possible:
+        scored = [pair for pair in scored if _is_worth_showing_anyway(pair[1], situation)]
+    if not scored:
         return Decision("none", [])
     (score, best), rest = scored[0], scored[1:]
     others = [each for _, each in rest if _is_separate_fault(each, best)]
@@ -40,6 +43,17 @@ def decide(contenders: Sequence[Contender], situation: Situation, weights: Weigh
         return Decision("match", [best, *_one_per_error(others)][:_MOST_SHOWN])
     floor = max(weights.possible, score - _STILL_IN_THE_RACE)
     return Decision("possible", [best, *(each for rival, each in rest if rival >= floor)][:_MOST_SHOWN])
+
+
+def _is_worth_showing_anyway(each: Contender, situation: Situation) -> bool:
+    """A short report scores little, though the case names its very error, or says just what it says."""
+    if each.proven:
+        return True
+    if each.features["doubted"] or each.off_topic:
+        return False
+    if each.hit:
+        return each.standing == "root" or (each.standing == "alone" and not situation.has_story)
+    return not situation.failed and each.features.get("prose_cosine", 0) >= _SAME_STORY
 
 
 def _beats(winner: Contender, loser: Contender) -> bool:
