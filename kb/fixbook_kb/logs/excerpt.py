@@ -14,6 +14,7 @@ _CUES = (
 _CHUNK = 1 << 20
 _SHAPES_PER_CUE = 600
 _CONTEXT = 1500
+_MAX_LINES = 10_000
 _SAME_DIGITS = bytes.maketrans(b"123456789", b"000000000")
 
 Span = tuple[int, int]
@@ -31,6 +32,12 @@ def excerpt(text: str, budget: int) -> Iterator[tuple[int, str]]:
 
 
 def _spans(text: str, budget: int) -> list[Span]:
+    # Each line costs time, however short it is.
+    lines = max(
+        end.count("\n") + end.count("\r") - end.count("\r\n") for end in (text[:budget], text[-budget:])
+    )
+    if lines > _MAX_LINES:
+        budget = budget * _MAX_LINES // lines
     if len(text) <= budget:
         return [(0, len(text))]
     wanted = [(0, budget // 6), (len(text) - budget // 3, len(text))]

@@ -156,8 +156,8 @@ def warning_weight(lowered: str) -> Weight:
 def _complaint_weight(lowered: str, level: str | None, *, has_exception: bool) -> Weight | None:
     if lowered.startswith(_ASIDES):
         return Weight.HINT
-    is_known = has_exception or holds(lowered, phrases.MESSAGES) or _COMPILER.search(lowered[:400])
-    is_known = is_known or (".sh: " in lowered and _SHELL.match(lowered))
+    is_from_tool = _COMPILER.search(lowered[:400]) or (".sh: " in lowered and _SHELL.match(lowered))
+    is_known = has_exception or is_from_tool or holds(lowered, phrases.MESSAGES)
     if not is_known and (holds(lowered, phrases.WRAPPERS) or _EMPTY.match(lowered[:100])):
         return Weight.WRAPPER
     if _COUNT.search(lowered[:300]) or (level != "error" and _INVENTORY.search(lowered[:200])):

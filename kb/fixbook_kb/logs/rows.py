@@ -21,7 +21,7 @@ _BAR = Pattern(
 )
 _SOURCE_COLUMN = Pattern(r" [\w-]{1,60}\.py:\d+$")
 _MARKUP = Pattern(
-    r"^(?:`{3,}(?:[a-z]{0,12}$)?|#{1,4} (?=\S))|`{3,}$|</?(?:details|summary|pre|code|p|br) ?/?>"
+    r"^(?:`{3,}(?:[a-z]{0,12}$)?|#{1,4} (?=\S))|(?<!`)`{3,}+$|</?(?:details|summary|pre|code|p|br) ?/?>"
     r"|<!--.{0,500}?-->"
 )
 _FENCE = Pattern(r"`{3,}")
