@@ -8,8 +8,8 @@ from fixbook_kb.logs.phrases import holds
 from fixbook_kb.logs.recognise import Weight, is_alarming
 
 _MACHINE = Pattern(
-    r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \w{3} [ \d]\d|\S.{0,40}\S {4,}\S|[^\W_]*+_\w++, |\w+,\w|- .{0,40} version\b"
-    r"|#\w|>>>|`--"
+    r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \w{3} [ \d]\d|\S.{0,40}\S {4,}\S|[^\W_]*+_\w++, |\w+,\w"
+    r"|- .{0,40} version\b|#\w|>>>|`--"
     r"|\w+:[\w~/\\]{1,80}[#$>]|"
     r"(?:\([\w.-]{1,40}\) )?(?:PS )?(?:[A-Za-z]:[\\/]|\.{0,3}[/\\]\w|~/|\$ |\[?<user>|\[?[\w.-]{1,40}@)"
     r"|[\[{}\]|+=*<:%]|-{2}|[\w.-]{1,60}(?:==| @ | {2,}\S| \d[\w.+]*$| ?= ?\S)|[\"'][\w.]+[\"']:|\w+\("

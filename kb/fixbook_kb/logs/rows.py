@@ -24,6 +24,9 @@ _MARKUP = Pattern(
     r"^(?:`{3,}(?:[a-z]{0,12}$)?|#{1,4} (?=\S))|(?<!`)`{3,}+$|</?(?:details|summary|pre|code|p|br) ?/?>"
     r"|<!--.{0,500}?-->"
 )
+# What a terminal's "Copy as HTML" leaves. Other markup may be part of the message.
+_HTML = Pattern(r"<(?:span style|font color)=[^<>]{1,200}>|</(?:span|font)>|&(?:nbsp|quot|apos|#39);")
+_ENTITIES = {"&nbsp;": " ", "&quot;": '"', "&apos;": "'", "&#39;": "'"}
 _FENCE = Pattern(r"`{3,}")
 _BORDER = "─━═╭╮╰╯┌┐└┘│┃ "
 _LIST_MARKS = ("- ", "* ", "1. ", "2. ", "3. ", "4. ", "5. ", "6. ", "7. ", "8. ", "9. ")
@@ -63,6 +66,8 @@ def clean(lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
 def _rows(number: int, line: str, depth: int) -> Iterator[Row]:
     if not line.isprintable() or ("[" in line and "m" in line):
         line = _TERMINAL.sub("", line.replace("\t", "    ").replace("\xa0", " "))
+    if ";" in line or "</" in line:
+        line = _HTML.compiled.sub(lambda found: _ENTITIES.get(found[0], ""), line)
     for piece, is_bar in _around_bars(line.rstrip()):
         row = _row(number, piece)
         row.is_bar = is_bar

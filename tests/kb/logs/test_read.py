@@ -42,6 +42,9 @@ PREFIXES = [
     "10:00:00.123 [Warning] [ComfyUI-0/STDERR] ",
     "ERROR:root:",
     "stderr: ",
+    "[  812.004211] ",
+    "[Thu Jan  2 10:00:00 2025] ",
+    "my_app-web-1 | ",
     "\x1b[31m",
 ]
 
@@ -113,8 +116,10 @@ def test_noise_and_prefixes_never_change_the_root(before, after, prefix, error):
         f"!!! Exception during processing !!!{OOM.partition(':')[2]}\n{traceback(OOM)}",
         f'It says "{OOM}" and I have no idea why',
         f"训练的时候报错{OOM}，怎么办",
+        f'<span style="color:#b21818;">{OOM}</span>&nbsp;',
+        "{0}{0}: : {1}{1}".format(*OOM.split(": ")),
     ],
-    ids=range(22),
+    ids=range(24),
 )
 def test_one_error_however_it_was_pasted(paste):
     result = reading(paste)
