@@ -1,11 +1,18 @@
 """TOML as people save it."""
 
+import re
 from typing import Any
 
 from fixbook_kb.logs.decode import decode
 from fixbook_kb.problems import BadInput
 
 _MAX_BYTES = 1024 * 1024
+# What copying from a web page or a chat leaves, and an editor hardly shows.
+_PASTED = {
+    "\xa0": "; replace the non-breaking space there with an ordinary one",
+    "`": "; remove the backticks of Markdown",
+    **dict.fromkeys("“”„‘’", '; replace the curly quotes with "straight" ones'),
+}
 
 
 def parse_toml(data: bytes, *, name: str) -> dict[str, Any]:
@@ -13,16 +20,23 @@ def parse_toml(data: bytes, *, name: str) -> dict[str, Any]:
 
     if len(data) > _MAX_BYTES:
         raise BadInput(f"{name}: the file is larger than the limit of 1 MB")
+    text = ""
     try:
-        return tomllib.loads(decode(data).replace("\r\n", "\n").replace("\r", "\n")) if data else {}
+        text = decode(data).replace("\r\n", "\n").replace("\r", "\n") if data else ""
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as failure:
-        hint = "; put text that holds backslashes in 'single quotes'" if _is_escape(failure) else ""
-        raise BadInput(f"{name}: not valid TOML: {failure}{hint}") from None
+        raise BadInput(f"{name}: not valid TOML: {failure}{_hint(str(failure), text)}") from None
     except RecursionError:
         raise BadInput(f"{name}: not valid TOML: nested too deeply") from None
     except ValueError as failure:
         raise BadInput(f"{name}: {failure}") from None
 
 
-def _is_escape(failure: Exception) -> bool:
-    return "Unescaped" in str(failure) or "hex value" in str(failure)
+def _hint(failure: str, text: str) -> str:
+    if "Unescaped" in failure or "hex value" in failure:
+        return "; put text that holds backslashes in 'single quotes'"
+    place = re.search(r"at line (\d+), column (\d+)", failure)
+    if place is None:
+        return ""
+    line, column = text.split("\n")[int(place[1]) - 1], int(place[2])
+    return _PASTED.get(line[column - 1 : column], "")

@@ -54,6 +54,8 @@ def json_lines(source: str) -> Iterator[str | BadInput]:
                 while (rest := text.readline(_MAX_LINE)) and not rest.endswith("\n"):
                     pass
                 yield LimitExceeded(f"the line is larger than the limit of {MAX_REPORT_BYTES >> 20} MB")
+            elif line.strip() == "[" or line.startswith("[{"):
+                yield BadInput("this is a JSON array; a batch is JSON Lines, with one whole object a line")
             elif line.strip():
                 yield _recoded(line)
 
