@@ -13,7 +13,8 @@ from fixbook_kb.threads.signature import propose_signature
 _MAX_TITLE = 300
 _MAX_BODY = 8000
 # People say what is wrong first. What follows is mostly system listings, which are alike in every report.
-_PASSAGE = 2000
+_COUNTED = 2000
+_EMBEDDED = 360  # The model's time grows with the text, and more of it finds no more duplicates.
 _TITLE_WEIGHT = 3
 _FAR_DOWN = 50  # Lines.
 
@@ -28,11 +29,11 @@ class Gist:
 
 def gist_of(title: str, body: str, error: str | None) -> Gist:
     title = plain_title(title[:_MAX_TITLE])
-    body = " ".join(re.sub(r"https?://\S+", "", without_form(body[:_MAX_BODY])).split())[:_PASSAGE]
+    body = " ".join(re.sub(r"https?://\S+", "", without_form(body[:_MAX_BODY])).split())[:_COUNTED]
     signature = propose_signature(error) if error else None
     terms = _terms(title) * _TITLE_WEIGHT + _terms(body) + _terms((error or "")[:_MAX_TITLE])
     fault = _hash(signature.key) if signature and not signature.weak else 0
-    return Gist(title, f"{title}\n{body}", dict(Counter(map(_hash, terms))), fault)
+    return Gist(title, f"{title}\n{body}"[:_EMBEDDED], dict(Counter(map(_hash, terms))), fault)
 
 
 def gist_of_report(text: str, reading: Reading) -> Gist:
@@ -42,7 +43,7 @@ def gist_of_report(text: str, reading: Reading) -> Gist:
     title, _, body = redact(text[: 2 * _MAX_BODY].strip()[:_MAX_BODY]).partition("\n")
     if error and _is_log(title, reading):
         near = [line.text for line in reading.lines if line.error == 0]
-        return gist_of(error, "\n".join([reading.prose[:_PASSAGE], *near[-6:]]), error)
+        return gist_of(error, "\n".join([reading.prose[:_COUNTED], *near[-6:]]), error)
     return gist_of(title, f"{title[_MAX_TITLE:]}\n{body}", error)
 
 

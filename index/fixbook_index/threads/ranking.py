@@ -15,9 +15,10 @@ from fixbook_index.threads.words import Words
 
 _CANDIDATES = 200  # From each route.
 _SHOWN = 3
+_WORDS_SHARE = 0.6
 _SAME_FAULT = 0.1
 # Likeness from which a thread is worth showing unasked. Words alone give lower figures.
-_STRONG, _STRONG_BY_WORDS = 0.48, 0.35
+_STRONG, _STRONG_BY_WORDS = 0.45, 0.35
 # Faults come in waves, so a thread loses a little each time that its weeks of silence multiply.
 _STALENESS = 0.03
 _WEEK = 7 * 86400
@@ -53,16 +54,16 @@ class Ranker:
         return [self._hit(row) for row in rows[order[: _SHOWN if limit is None else limit]]]
 
     def _likeness(self, gist: Gist, same_fault: Array, staleness: Array, count: int) -> tuple[Array, Array]:
-        """Candidates, and for each the mean of its likeness in words and in meaning."""
+        """Candidates, and for each a mean of its likeness in words and in meaning."""
         older, bonus = len(staleness), _SAME_FAULT * same_fault
         words = self._words.cosines(gist.terms)[:older]
-        rows = np.union1d(best(words / 2 + bonus - staleness, count), best(words + bonus, count))
+        rows = np.union1d(best(_WORDS_SHARE * words + bonus - staleness, count), best(words + bonus, count))
         if not self._encoder:
             return rows, words[rows] + bonus[rows]
         title, passage = self._encoder.encode([gist.title, gist.passage])
         rows = np.union1d(rows, self._neighbours.nearest(passage, count, among_first=older))
         meaning = (self._titles[rows] @ title + self._passages[rows] @ passage) / 2
-        return rows, (words[rows] + meaning) / 2 + bonus[rows]
+        return rows, _WORDS_SHARE * words[rows] + (1 - _WORDS_SHARE) * meaning + bonus[rows]
 
     def _staleness(self, older: int, moment: float) -> Array:
         active = self._last_active[:older]
