@@ -148,5 +148,5 @@ def _unmarked(text: str) -> str:
     if text.count("`") % 2:
         text = text[1:] if text.startswith("`") else text.removesuffix("`")
     elif len(text) > 2 and text[0] == text[-1] and text[0] in '`"' and text[0] not in text[1:-1]:
-        text = text[1:-1]
+        text = text[1:-1].strip()
     return text
