@@ -27,7 +27,7 @@ from fixbook_kb.logs.read import read
 FOLDS = 5
 SHRINKAGE = 0.1
 WRONG_SURE_COSTS = 6  # Right sure answers.
-NEEDLESS_GUESS_COSTS = 1.5  # Right first answers.
+NEEDLESS_GUESS_COSTS = 1  # Right first answers.
 # The labelled reports hold too few of some kinds to fit a sign, so these say what is known beforehand.
 AGAINST = {"unknown", "doubted", "general", "harmless", "unexplained", "off_topic"}
 

@@ -6,6 +6,7 @@ Needs Linux or macOS, the extra `models`, the evaluation data and an otherwise i
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -119,23 +120,25 @@ def threads(folder: Path) -> None:
 
     posts = json_lines(shared(ROCM))[:3000]
     books = []
+    home = folder / "threads"
     for copies in (1, 10):
-        # Real posts, made distinct by leaving out a different first word in each copy.
+        # Nobody has 30,000 real ones at hand, so the same posts are repeated under other numbers.
         rows = (
             {
                 "number": copy * 10_000 + post["number"],
                 "title": post["title"],
-                "body": " ".join((post["body"] or "")[:2000].split(" ")[copy:]),
+                "body": (post["body"] or "")[:2000],
                 "created_at": post["created_at"],
             }
             for copy in range(copies)
             for post in posts
         )
-        path, home = folder / "threads.jsonl", folder / f"threads-{copies}"
+        path = folder / "threads.jsonl"
         path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="ascii")
+        fixbook_cost(home, "setup")
         fixbook_cost(home, "import", path)
-        books.append(Fixbook(Settings(home=home)))
-    few, many = milliseconds_each([book.ask for book in books], report_texts()[::3])
+        books.append(Fixbook(Settings(home=shutil.copytree(home, folder / f"threads-{copies}"))))
+    few, many = milliseconds_each([book.ask for book in books], report_texts()[::5])
     print(f"Answering with 3,000 threads: {few:.1f} ms; with 30,000: {many:.1f} ms")
     print(f"  {many / few:.2f} times as long")
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from heapq import nlargest
 from typing import Literal, get_args
 
@@ -37,14 +38,22 @@ def retrieve(
     reading: Reading, index: CaseIndex, encoder: Encoder | None, *, routes: Collection[Route] = ROUTES
 ) -> list[Candidate]:
     hits = _find_signatures(reading, index) if "signatures" in routes else {}
+    queries = _queries(reading)
     scores: dict[str, dict[int, float]] = {}
-    for name, query in _queries(reading).items():
-        if "bm25" in routes:
+    # The model takes most of an answer's time: it is asked only if need be, and beside the other work.
+    wants_model = "faiss" in routes and not _is_settled(hits)
+    with ThreadPoolExecutor(2) as pool:
+        embedded = {
+            name: pool.submit(encoder.encode, [query])
+            for name, query in queries.items()
+            if wants_model and encoder and name != "context"
+        }
+        for name, query in queries.items() if "bm25" in routes else ():
             scores[f"{name}_bm25"] = {
                 case: score / _BM25_UNIT for case, score in index.words.scores(query).items()
             }
-        if "faiss" in routes and encoder and name != "context":
-            cosines = index.vectors.similarities(encoder.encode([query])[0])
+        for name, vectors in embedded.items():
+            cosines = index.vectors.similarities(vectors.result()[0])
             scores[f"{name}_cosine"] = {case: cosine - _UNRELATED_COSINE for case, cosine in cosines.items()}
     nearest = {name: nlargest(_PER_QUERY, each, key=each.__getitem__) for name, each in scores.items()}
     crowd = {
@@ -71,6 +80,12 @@ def _find_signatures(reading: Reading, index: CaseIndex) -> dict[int, list[Hit]]
             is_other_program = case.topic and has_story(reading) and not finder.occurs(case.topic)
             hits[number].append(hit.model_copy(update={"weak": True}) if is_other_program else hit)
     return hits
+
+
+def _is_settled(hits: dict[int, list[Hit]]) -> bool:
+    """One case alone claims the root error, and asks nothing of the machine for it."""
+    claims = [(case, hit) for case in hits for hit in hits[case] if hit.place == "root" and not hit.weak]
+    return len({case for case, _ in claims}) == 1 and any(not hit.needs for _, hit in claims)
 
 
 def _queries(reading: Reading) -> dict[str, str]:
