@@ -1,4 +1,7 @@
-"""Install fixbook outside the checkout, as a user would, and ask it about the example log."""
+"""Install fixbook outside the checkout, as a user would, and ask it about the example log.
+
+Users get the newest dependencies, so nothing is pinned here.
+"""
 
 import json
 import os
@@ -9,7 +12,6 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PINS = ["--constraint", ROOT / "constraints.txt"]
 
 
 def output_of(*command: object, folder: Path) -> str:
@@ -21,7 +23,7 @@ def try_install(source: object, folder: Path) -> None:
     venv.create(folder / "venv", with_pip=True)
     programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
     pip = [programs / "python", "-m", "pip"]
-    output_of(*pip, "install", "--quiet", *PINS, source, folder=folder)
+    output_of(*pip, "install", "--quiet", source, folder=folder)
     if "torch" in {
         each["name"] for each in json.loads(output_of(*pip, "list", "--format=json", folder=folder))
     }:

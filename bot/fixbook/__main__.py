@@ -27,7 +27,11 @@ def main(words: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has seen enough. Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
-    except (FixbookError, OSError) as problem:
+    except OSError as failure:
+        reason = f"cannot use {failure.filename}: {failure.strerror}" if failure.filename else failure
+        print(f"fixbook: {reason}", file=sys.stderr)
+        return 1
+    except FixbookError as problem:
         print(f"fixbook: {problem}", file=sys.stderr)
         return 2 if isinstance(problem, BadInput) else 1
     except KeyboardInterrupt:

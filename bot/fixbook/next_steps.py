@@ -29,7 +29,11 @@ def describe_machine(environment: Environment) -> list[str]:
     gpus = (
         " ".join(
             filter(
-                None, [gpu.name or gpu.vendor, (gpu.vram_mb and f"({round(gpu.vram_mb / 1024)} GB)") or None]
+                None,
+                [
+                    gpu.name or gpu.vendor or "unknown",
+                    (gpu.vram_mb and f"({round(gpu.vram_mb / 1024)} GB)") or None,
+                ],
             )
         )
         for gpu in environment.gpus

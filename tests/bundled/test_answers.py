@@ -143,3 +143,55 @@ NOISE = [
 def test_noise_and_prefixes_never_change_the_case(book, case, prefix, before, after, newline):
     answer = book.ask(newline.join(prefix + line for line in [*before, *LOGS[case].splitlines(), *after]))
     assert (answer.verdict, ids(answer)) == ("match", [case])
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I don't get CUDA out of memory, the window simply vanishes",
+        "There is no CUDA out of memory or anything like it, it only freezes",
+        'Update: the "CUDA out of memory" went away once I closed my game',
+        "Feature request: save a backup when CUDA out of memory happens",
+        "I plan to buy a 4060. Would I get CUDA out of memory with Flux?",
+        'If you see "CUDA out of memory", halve the batch size like I did',
+        "Last week I had No module named 'cv2' but that is solved. How do I make my pictures sharper?",
+    ],
+)
+def test_an_error_that_the_writer_does_not_have_is_not_sure(book, words):
+    assert book.ask(words).verdict != "match"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I don't get it, I get CUDA out of memory with a batch size of 1",
+        "Whenever I press start I get CUDA out of memory",
+        "My CUDA out of memory went away for a day, but now it is back",
+    ],
+)
+def test_an_error_that_the_writer_has_is_sure(book, words):
+    assert book.ask(words).verdict == "match"
+
+
+def test_an_earlier_prompts_error_does_not_answer_for_the_last(book):
+    def prompt(error):
+        return f'got prompt\nTraceback (most recent call last):\n  File "a.py", line 1, in run\n{error}\n\n'
+
+    answer = book.ask(prompt("torch.OutOfMemoryError: Allocation on device") + prompt("KeyError: 'teapot'"))
+    assert answer.error.text == "KeyError: 'teapot'"
+    assert answer.verdict != "match"
+
+
+def test_a_model_that_runs_commands_is_not_waved_through(book):
+    answer = book.ask(
+        "_pickle.UnpicklingError: Weights only load failed. This file can still be loaded.\n"
+        "WeightsUnpickler error: Unsupported global: GLOBAL nt.system was not an allowed global by default."
+    )
+    assert answer.verdict == "possible"
+    assert "delete it" in answer.matches[0].to_try[0].text
+
+
+def test_portable_comfyui_gets_its_own_python(book):
+    answer = book.ask(f"I use the portable ComfyUI on Windows 10 with an RTX 4070.\n{NO_CUDA}")
+    commands = [command for fix in answer.matches[0].to_try for command in fix.commands]
+    assert commands[0].startswith(r".\python_embeded\python.exe -s -m pip")

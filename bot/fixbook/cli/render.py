@@ -59,8 +59,8 @@ def _print_match(page: Page, match: Match, *, label: str, in_full: bool = False)
                 wanted = "There is no confirmed fix. Worth trying"
             page.heading(wanted, "green" if fix.outcome == "confirmed" else "bold")
         _print_fix(page, fix, bullet=f"{number}. ")
-    if any(fix.commands for fix in match.to_try):
-        page.heading("Run commands in a terminal that is open in the app's folder.", "dim")
+    if commands := [command for fix in match.to_try for command in fix.commands]:
+        page.heading(_where_to_run(commands), "dim")
     outdated = [fix for fix in match.fixes if fix.outcome == "superseded" and in_full]
     for title, fixes in (("Others tried in vain", match.tried_in_vain), ("Outdated advice", outdated)):
         if fixes:
@@ -70,6 +70,15 @@ def _print_match(page: Page, match: Match, *, label: str, in_full: bool = False)
     page.heading(f"Sources ({match.id})")
     for source in dict.fromkeys([*(source for fix in match.fixes for source in fix.sources), *match.sources]):
         page.line(source, "dim", indent=2)
+
+
+def _where_to_run(commands: list[str]) -> str:
+    advice = "Run commands in a terminal that is open in the app's folder."
+    if any(command.startswith("set ") or "%USERPROFILE%" in command for command in commands):
+        advice += " Use Command Prompt (cmd), not PowerShell."
+    if any(command.startswith("python ") for command in commands):
+        advice += r" For python, type the app's own, such as venv\Scripts\python or python_embeded\python."
+    return advice
 
 
 def _print_fix(page: Page, fix: FittedFix, *, bullet: str) -> None:

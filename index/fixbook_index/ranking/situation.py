@@ -11,7 +11,7 @@ from fixbook_kb.logs.model import Reading, Role
 # survived, a warning, or none of these.
 Trouble = Literal["error", "wrapper", "survived", "warning", "none"]
 
-_SHORTEST_STORY = 30
+_SHORTEST_STORY = 22
 
 
 @dataclass(frozen=True)

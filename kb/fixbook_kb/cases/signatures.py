@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from fixbook_kb.cases.model import Signature
 from fixbook_kb.cases.patterns import compile_pattern
 from fixbook_kb.logs.model import Line, Reading, Role
+from fixbook_kb.logs.stance import is_disowned
 from fixbook_kb.record import Record
 
 # Where a line stands in the report, the most telling first.
@@ -63,8 +64,11 @@ class SignatureFinder:
         pattern, position = compile_pattern(signature.pattern), 0
         while position < len(self._text) and (found := pattern.search(self._text, position)):
             index = bisect_right(self._starts, found.start()) - 1
-            if not any(compile_pattern(veto).search(self._encoded[index]) for veto in signature.unless_line):
-                line, matched = self._lines[index], found.group().decode(errors="replace")
+            line, matched = self._lines[index], found.group().decode(errors="replace")
+            vetoed = any(compile_pattern(veto).search(self._encoded[index]) for veto in signature.unless_line)
+            if not vetoed and not (
+                line.role is Role.PROSE and is_disowned(line.text, max(line.text.find(matched), 0))
+            ):
                 return Hit(
                     text=_around(matched, line.text),
                     place=place_of(line),

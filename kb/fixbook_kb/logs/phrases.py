@@ -175,6 +175,7 @@ ALARMS = _STEMS + tuple(
 # Whatever failed before one of these did not stop the program.
 STARTED = _phrases(
     "to see the gui go to|running on local url|import times for custom nodes|starting server|startup time:"
+    "|got prompt"
 )
 
 # How the later lines of a long message begin.

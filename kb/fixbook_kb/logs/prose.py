@@ -120,7 +120,7 @@ def announced_weight(text: str, sentence: str) -> Weight | None:
 
 
 def is_personal(text: str) -> bool:
-    if not phrases.PERSONAL.isdisjoint(_words(text.lower())):
+    if " or anything" in text or not phrases.PERSONAL.isdisjoint(_words(text.lower())):
         return True
     return not text.isascii() and holds(text, phrases.PERSONAL_IN_CJK)
 

@@ -9,6 +9,7 @@ from fixbook_kb.logs.quotes import clause, quoted_failure
 from fixbook_kb.logs.recognise import EXCEPTION, Failure, Weight, exception_weight, recognise, warning_weight
 from fixbook_kb.logs.rows import Row
 from fixbook_kb.logs.source import is_source
+from fixbook_kb.logs.stance import is_disowned
 from fixbook_kb.logs.tracebacks import ANY_EXCEPTION, Tracebacks
 
 _MAX_UNINDENTED = 8
@@ -110,7 +111,8 @@ class Scanner:
 
     def _take_prose(self, row: Row) -> None:
         self._message = None
-        if failure := quoted_failure(row.text):
+        failure = quoted_failure(row.text)
+        if failure and not is_disowned(row.text, max(row.text.find(failure.text), 0)):
             event = self._ledger.record(row, failure)
             event.is_quoted = True
             self._ledger.add(Row(row.number, failure.text), None, event)

@@ -73,7 +73,8 @@ _LABELS = (
     "显卡",
     "系统",
 )
-_SPEC_WORDS = ("rtx", "gtx", "radeon", "rx ", "0xt", "0 xt")
+_PORTABLE = r"comfy ?ui \(?(windows )?portable|(?<!not the )portable (version of )?comfy"
+_SPEC_WORDS = ("macbook", "rtx", "gtx", "radeon", "rx ", "0xt", "0 xt")
 _MAX_SPEC_LINES = 12
 
 
@@ -89,7 +90,8 @@ def spec_lines(text: str, *, with_cards: bool) -> str:
         starts = {
             text.rfind("\n", 0, place) for word in _SPEC_WORDS for place in islice(places(text, word), 20)
         }
-        lines += [_line(text, start) for start in sorted(starts)]
+        # People put their machine before the error, on one line.
+        lines += [re.split(r"\b\w+error: ", _line(text, start))[0] for start in sorted(starts)]
     terse = [
         line
         for line in lines
@@ -153,6 +155,8 @@ def _read_names(prose: str, notes: Notes) -> None:
         named["backend"].discard("rocm")  # ZLUDA is installed on top of it.
     if named["app"] in ({"a1111", "forge"}, {"comfyui", "swarmui"}):
         named["app"] -= {"a1111", "comfyui"}
+    if named["app"] == {"comfyui"} and named["os"] <= {"windows"} and re.search(_PORTABLE, prose):
+        notes.hint("interpreter", r"python_embeded\python.exe")
     for fact, values in named.items():
         if len(values) == 1:
             notes.state(fact, values.pop(), at=0)
