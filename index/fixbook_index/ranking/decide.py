@@ -47,7 +47,7 @@ def decide(contenders: Sequence[Contender], situation: Situation, weights: Weigh
 
 def _is_worth_showing_anyway(each: Contender, situation: Situation) -> bool:
     """A short report scores little, though the case names its very error, or says just what it says."""
-    if each.proven:
+    if each.proven or (each.hit and not each.hit.weak and each.standing == "root"):
         return True
     if each.features["doubted"] or each.off_topic:
         return False

@@ -138,7 +138,11 @@ def test_a_crash_is_named(app, home):
 
 @posix_only
 def test_a_hang_that_ignores_ctrl_c_is_ended_by_a_second(app, home):
-    code = "import signal, time; signal.signal(2, lambda *_: print('no')); print('loading'); time.sleep(600)"
+    code = (
+        # Not `print`, which fails if the signal arrives while the other one is still returning.
+        "import os, signal, time; signal.signal(2, lambda *_: os.write(1, b'no\\n')); print('loading')\n"
+        "while True: time.sleep(0.1)"
+    )
     with start(code, home, python=python_of(app), start_new_session=True) as process:
         assert process.stdout.readline() == b"loading\n"
         process.send_signal(signal.SIGINT)
