@@ -138,12 +138,12 @@ def test_a_crash_is_named(app, home):
 
 @posix_only
 def test_a_hang_that_ignores_ctrl_c_is_ended_by_a_second(app, home):
-    code = (
-        # Not `print`, which fails if the signal arrives while the other one is still returning.
-        "import os, signal, time; signal.signal(2, lambda *_: os.write(1, b'no\\n')); print('loading')\n"
-        "while True: time.sleep(0.1)"
-    )
-    with start(code, home, python=python_of(app), start_new_session=True) as process:
+    def heed_ctrl_c():
+        # A test run that was started in the background inherits an ignored one.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    code = "import os, signal, time; signal.signal(2, lambda *_: os.write(1, b'no\\n')); print('loading'); time.sleep(120)"
+    with start(code, home, python=python_of(app), start_new_session=True, preexec_fn=heed_ctrl_c) as process:
         assert process.stdout.readline() == b"loading\n"
         process.send_signal(signal.SIGINT)
         assert process.stdout.readline() == b"no\n"
