@@ -7,7 +7,6 @@ import argparse
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from statistics import median
 
 from benchmarks.data import REPORT_FILES, ROOT, shared
 from benchmarks.recall import json_lines
@@ -33,27 +33,23 @@ class Cost:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
-def process_cost(*arguments: object, runs: int = 1) -> Cost:
-    """The median over whole Python processes."""
+def median_cost(costs: Sequence[Cost]) -> Cost:
+    return Cost(median(cost.seconds for cost in costs), median(cost.megabytes for cost in costs))
+
+
+def process_cost(*arguments: object) -> Cost:
     # An installed package has its bytecode.
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    seconds, peaks = [], []
-    for _ in range(runs):
-        start = time.perf_counter()
-        command = [sys.executable, *map(str, arguments)]
-        child = subprocess.Popen(
-            command, cwd=ROOT, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            sys.exit(f"this failed: {' '.join(command)}")
-        seconds.append(time.perf_counter() - start)
-        peaks.append(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-    return Cost(statistics.median(seconds), statistics.median(peaks))
+    command, start = [sys.executable, *map(str, arguments)], time.perf_counter()
+    child = subprocess.Popen(command, cwd=ROOT, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"this failed: {' '.join(command)}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def fixbook_cost(home: Path, *arguments: object, runs: int = 1) -> Cost:
-    return process_cost("-m", "fixbook", "--home", home, *arguments, runs=runs)
+    return median_cost([process_cost("-m", "fixbook", "--home", home, *arguments) for _ in range(runs)])
 
 
 def training_log(folder: Path, size: int) -> Path:
@@ -89,14 +85,18 @@ def milliseconds_each(asks: Sequence[Callable[[str], object]], texts: Sequence[s
 
 
 def cold(folder: Path) -> None:
-    log = training_log(folder, 30_000)
-    plain = [*PLAIN, "--index", folder / "plain.faiss", "--ask", log]
-    process_cost(*plain)
-    fixbook_cost(folder / "home", "ask", log)
-    ours, theirs = fixbook_cost(folder / "home", "ask", log, runs=15), process_cost(*plain, runs=5)
-    print(f"A 30 kB log, whole process: {ours}; the plain recipe {theirs}")
-    print(f"  {theirs.seconds / ours.seconds:.1f} times faster")
-    print(f"  {theirs.megabytes / ours.megabytes:.1f} times less memory")
+    known, unknown = training_log(folder, 30_000), folder / "unknown.log"
+    # An error that no signature settles, so that the model has to start.
+    unknown.write_bytes(known.read_bytes().replace(b"named symbol not found", b"operation not permitted"))
+    ask = ["-m", "fixbook", "--home", folder / "home", "ask"]
+    commands = [[*PLAIN, "--index", folder / "plain.faiss", "--ask", known], [*ask, known], [*ask, unknown]]
+    # They take turns, so that a slow spell hits all. The first round builds the indexes.
+    rounds = [[process_cost(*command) for command in commands] for _ in range(8)][1:]
+    theirs, *ours = map(median_cost, zip(*rounds, strict=True))
+    print(f"A 30 kB log, whole process. The plain recipe: {theirs}")
+    for name, cost in zip(("a known error", "an unknown error"), ours, strict=True):
+        faster, smaller = theirs.seconds / cost.seconds, theirs.megabytes / cost.megabytes
+        print(f"  {name}: {cost}; {faster:.1f} times faster, {smaller:.1f} times less memory")
 
 
 def large(folder: Path) -> None:

@@ -15,7 +15,7 @@ from fixbook.matches import fit_case
 from fixbook.settings import Settings, load_settings
 from fixbook_index.cases.index import CaseIndex
 from fixbook_index.cases.storage import fingerprint_of, open_index
-from fixbook_index.encoders import Encoder, ModelUnavailable, load_encoder
+from fixbook_index.encoders import Encoder, ModelUnavailable, find_encoder
 from fixbook_index.progress import Progress, no_progress
 from fixbook_index.threads.search import ThreadIndex
 from fixbook_kb.cases.library import BUNDLED, CaseFile, case_files
@@ -75,10 +75,20 @@ class Fixbook:
         """The slow half of `ask`: read the report and look up candidates."""
         report = collect(text=report) if isinstance(report, str) else report
         reading = read(report)
-        index = self.index
-        evidence = gather(report, reading, index, self._encoder if index.stamp else None)
-        threads = self._similar_threads(report, reading, as_of=as_of, limit=similar)
-        return evidence.model_copy(update={"threads": threads, "notices": evidence.notices + self.notices})
+
+        def look_up() -> Evidence:
+            index = self.index
+            evidence = gather(report, reading, index, self._encoder if index.stamp else None)
+            threads = self._similar_threads(report, reading, as_of=as_of, limit=similar)
+            return evidence.model_copy(
+                update={"threads": threads, "notices": evidence.notices + self.notices}
+            )
+
+        try:
+            return look_up()
+        except ModelUnavailable:
+            self.refresh()  # This notes why the model does not start, and goes on without it.
+            return look_up()
 
     def refine(
         self, evidence: Evidence, *, env: str | None = None, facts: Mapping[str, object] | None = None
@@ -130,28 +140,16 @@ class Fixbook:
 
     @property
     def encoder(self) -> Encoder | None:
-        with self._lock:
-            due = self._model_tried is None or time.monotonic() - self._model_tried > _MODEL_RETRY_SECONDS
-            if self._encoder is None and due:
-                try:
-                    self._encoder = load_encoder(self.settings.model)
-                    self._notices.pop("model", None)
-                except ModelUnavailable as problem:
-                    self._notices["model"] = (
-                        f"Answers come from signatures and keywords only: {problem}. "
-                        "Run `fixbook setup` once you are online."
-                    )
-                self._model_tried = time.monotonic()
-            return self._encoder
+        return self._find_encoder(start=True)
 
     @property
     def index(self) -> CaseIndex:
         if self._index is None:
-            self.refresh()
+            self._update()
         # Whoever finds the lock taken answers from the old index, and does not wait for the new one.
         elif time.monotonic() - self._checked > _RECHECK_SECONDS and self._lock.acquire(blocking=False):
             try:
-                self.refresh()
+                self._update()
             except BrokenCase as problem:
                 if "cases" not in self._notices:
                     _log.error("keeping the previous cases: %s", problem)
@@ -166,20 +164,7 @@ class Fixbook:
     def refresh(self) -> None:
         """Load the model, and bring the indexes up to date now."""
         with self._lock:
-            self._checked = time.monotonic()
-            layers, encoder, index = self.case_layers(), self.encoder, self._index
-            model_is_new = encoder is not None and (index is None or index.stamp != encoder.stamp)
-            if model_is_new or self._threads is None or not self._threads.is_current():
-                self._threads = ThreadIndex.open(self.settings.home, encoder)
-            if model_is_new or index is None or index.fingerprint != fingerprint_of(layers):
-                self._index = open_index(
-                    self.settings.home,
-                    layers,
-                    encoder,
-                    progress=self._progress,
-                    on_unsaved=self._note_unsaved,
-                )
-            self._notices.pop("cases", None)
+            self._open_indexes(self.encoder)
 
     def case_layers(self) -> list[list[CaseFile]]:
         """The bundled case files, then the user's."""
@@ -187,6 +172,47 @@ class Fixbook:
             if not folder.is_dir():
                 raise BadInput(f"case_folders: there is no folder {folder}")
         return [self._bundled, *map(case_files, [self.settings.home / "cases", *self.settings.case_folders])]
+
+    def _update(self) -> None:
+        """Like `refresh`, but the model starts only if something has to be embedded."""
+        with self._lock:
+            try:
+                self._open_indexes(self._find_encoder(start=False))
+            except ModelUnavailable:
+                self.refresh()
+
+    def _find_encoder(self, *, start: bool) -> Encoder | None:
+        with self._lock:
+            due = self._model_tried is None or time.monotonic() - self._model_tried > _MODEL_RETRY_SECONDS
+            if self._encoder is None and not due:
+                return None
+            # A model that has failed must prove itself before its notice goes.
+            start = start or "model" in self._notices
+            try:
+                self._encoder = self._encoder or find_encoder(self.settings.model)
+                if start:
+                    self._encoder.start()
+                self._notices.pop("model", None)
+            except ModelUnavailable as problem:
+                self._encoder = self._threads = None
+                self._notices["model"] = (
+                    f"Answers come from signatures and keywords only: {problem}. "
+                    "Run `fixbook setup` once you are online."
+                )
+            self._model_tried = time.monotonic()
+            return self._encoder
+
+    def _open_indexes(self, encoder: Encoder | None) -> None:
+        self._checked = time.monotonic()
+        layers, index, home = self.case_layers(), self._index, self.settings.home
+        model_is_new = encoder is not None and (index is None or index.stamp != encoder.stamp)
+        if model_is_new or self._threads is None or not self._threads.is_current():
+            self._threads = ThreadIndex.open(home, encoder)
+        if model_is_new or index is None or index.fingerprint != fingerprint_of(layers):
+            self._index = open_index(
+                home, layers, encoder, progress=self._progress, on_unsaved=self._note_unsaved
+            )
+        self._notices.pop("cases", None)
 
     def _note_unsaved(self, failure: OSError) -> None:
         self._notices["index"] = (

@@ -167,3 +167,15 @@ print(answer.verdict, answer.notices, calls, {"torch", "discord", "aiohttp", "hu
 """
     output = subprocess.check_output([sys.executable, "-c", program, tmp_path, EMPTY], text=True)
     assert output.strip() == "match [] [] set()"
+
+
+@pytest.mark.parametrize("indexed", [True, False])
+def test_a_runtime_that_does_not_load_is_named_and_signatures_answer(tmp_path, indexed):
+    write_case(tmp_path, signatures=[{"pattern": "no water", "weak": True}])
+    if indexed:
+        own_book(tmp_path).refresh()
+    (tmp_path / "onnxruntime.py").write_text("raise ImportError('DLL load failed')")
+    done = run_fixbook("ask", "--json", EMPTY, home=tmp_path, PYTHONPATH=str(tmp_path), **OWN)
+    answer = json.loads(done.stdout)
+    assert [match["id"] for match in answer["matches"]] == ["kettle-empty"]
+    assert "DLL load failed" in answer["notices"][0]

@@ -22,5 +22,8 @@ class Encoder(Protocol):
     stamp: str  # Model, revision and precision: vectors compare only under one stamp.
     dimension: int
 
+    def start(self) -> None:
+        """Load now what `encode` would load on first use. Either raises `ModelUnavailable`."""
+
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One unit vector a text."""

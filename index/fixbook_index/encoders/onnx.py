@@ -2,29 +2,22 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
 
-from fixbook_index.encoders.base import DEFAULT_MODEL, ModelUnavailable, Vectors
-from fixbook_index.encoders.hub import REVISION, TOKENIZER, WEIGHTS, model_file
+from fixbook_index.encoders.base import Vectors
 
 _MAX_TOKENS = 256  # What the model was built for. Its tokenizer file says 128.
 _MAX_CHARACTERS = 4000  # More than those tokens can hold, so the tokenizer never reads a whole log.
 _WORTH_A_POOL = 8
 
 
-class OnnxEncoder:
-    stamp = f"{DEFAULT_MODEL}@{REVISION}:int8"
-    dimension = 384
-
-    def __init__(self) -> None:
-        weights, tokenizer = model_file(WEIGHTS), model_file(TOKENIZER)
-        try:
-            import onnxruntime
-            from tokenizers import Tokenizer
-        except ImportError as failure:
-            raise ModelUnavailable(f"the model's runtime does not load here ({failure})") from failure
-
+class OnnxModel:
+    def __init__(self, weights: Path, tokenizer: Path) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # Texts are short, so cores are better spent on several texts than on one.
@@ -40,11 +33,9 @@ class OnnxEncoder:
         if len(texts) < _WORTH_A_POOL:
             vectors = [self._encode_one(text) for text in texts]
         else:
-            from concurrent.futures import ThreadPoolExecutor
-
             with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
                 vectors = list(pool.map(self._encode_one, texts))
-        return np.array(vectors, dtype=np.float32).reshape(len(texts), self.dimension)
+        return np.array(vectors, dtype=np.float32)
 
     def _encode_one(self, text: str) -> Vectors:
         text = text[:_MAX_CHARACTERS].encode(errors="replace").decode()

@@ -25,6 +25,9 @@ class SentenceEncoder:
         precision = str(next(self._model.parameters()).dtype).removeprefix("torch.")
         self.stamp = f"{model}@{weights.hexdigest()[:16]}:{precision}"
 
+    def start(self) -> None:
+        """The model is loaded already: its stamp depends on it."""
+
     def encode(self, texts: Sequence[str]) -> Vectors:
         if not texts:
             return np.empty((0, self.dimension), dtype=np.float32)

@@ -1,0 +1,38 @@
+"""The default model. Its runtime is half of a cold start, and is loaded only when a text needs it."""
+
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from fixbook_index.encoders.base import DEFAULT_MODEL, ModelUnavailable, Vectors
+from fixbook_index.encoders.hub import REVISION, TOKENIZER, WEIGHTS, model_file
+
+if TYPE_CHECKING:
+    from fixbook_index.encoders.onnx import OnnxModel
+
+
+class DefaultEncoder:
+    stamp = f"{DEFAULT_MODEL}@{REVISION}:int8"
+    dimension = 384
+
+    def __init__(self) -> None:
+        self._weights, self._tokenizer = model_file(WEIGHTS), model_file(TOKENIZER)
+        self._model: OnnxModel | None = None
+        self._lock = threading.Lock()
+
+    def start(self) -> None:
+        self._started()
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        return self._started().encode(texts).reshape(len(texts), self.dimension)
+
+    def _started(self) -> "OnnxModel":
+        with self._lock:
+            if self._model is None:
+                try:
+                    from fixbook_index.encoders.onnx import OnnxModel
+
+                    self._model = OnnxModel(self._weights, self._tokenizer)
+                except Exception as failure:  # A missing DLL, or an unfit release: each has its own type.
+                    raise ModelUnavailable(f"the model's runtime does not load here ({failure})") from failure
+            return self._model
