@@ -1,5 +1,7 @@
 """The `fixbook` command: failures become one line and an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -10,6 +12,7 @@ from fixbook_kb.problems import BadInput, FixbookError
 
 def main(words: Sequence[str] | None = None) -> int:
     _tolerate_any_text()
+    _collect_garbage_seldom()
     try:
         from fixbook.commands import parse
 
@@ -36,6 +39,12 @@ def main(words: Sequence[str] | None = None) -> int:
         return 2 if isinstance(problem, BadInput) else 1
     except KeyboardInterrupt:
         return 130
+
+
+def _collect_garbage_seldom() -> None:
+    # Searching the libraries for garbage, as they load and again at exit, is a seventh of a cold answer.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def _tolerate_any_text() -> None:

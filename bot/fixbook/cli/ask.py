@@ -1,6 +1,7 @@
 """`fixbook ask`."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
@@ -32,6 +33,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.similar is not None and arguments.similar < 0:
         raise BadInput("--similar takes a number from 0 up")
+    # One query's sums are tiny, and idle BLAS threads spin on the cores that the model needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     book = Fixbook(arguments.settings, progress=progress_bar)
     book.votes = local_votes(book.settings)
     if arguments.batch:
