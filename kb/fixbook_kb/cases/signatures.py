@@ -66,9 +66,7 @@ class SignatureFinder:
             index = bisect_right(self._starts, found.start()) - 1
             line, matched = self._lines[index], found.group().decode(errors="replace")
             vetoed = any(compile_pattern(veto).search(self._encoded[index]) for veto in signature.unless_line)
-            if not vetoed and not (
-                line.role is Role.PROSE and is_disowned(line.text, max(line.text.find(matched), 0))
-            ):
+            if not vetoed and not (line.role is Role.PROSE and is_disowned(line.text, matched)):
                 return Hit(
                     text=_around(matched, line.text),
                     place=place_of(line),

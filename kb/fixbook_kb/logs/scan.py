@@ -112,7 +112,7 @@ class Scanner:
     def _take_prose(self, row: Row) -> None:
         self._message = None
         failure = quoted_failure(row.text)
-        if failure and not is_disowned(row.text, max(row.text.find(failure.text), 0)):
+        if failure and not is_disowned(row.text, failure.text):
             event = self._ledger.record(row, failure)
             event.is_quoted = True
             self._ledger.add(Row(row.number, failure.text), None, event)

@@ -24,8 +24,9 @@ _BACK_AGAIN = Pattern(r"\b(?:again|back|still|until|returns?|returned|thought|su
 _REACH = 120
 
 
-def is_disowned(sentence: str, start: int) -> bool:
-    """The writer says that they don't get the message at `start`, no longer do, or only might."""
+def is_disowned(sentence: str, message: str) -> bool:
+    """The writer says that they don't get the message, no longer do, or only might."""
+    start = max(sentence.find(message), 0)
     before = sentence[max(start - _REACH, 0) : start].lower()
     after = sentence[start : start + 3 * _REACH].lower()
     if _DENIED.search(before) or _SUPPOSED.search(before) or _WISH.search(sentence[:_REACH].lower()):
