@@ -7,6 +7,7 @@ import tomli_w
 from fixbook import Fixbook, Settings
 
 SOURCE = "https://github.com/example/kettle/issues/1"
+AMBIGUOUS = "ToasterError: the lever will not stay down"
 
 
 def case_values(id="kettle-empty", **fields):
@@ -31,6 +32,22 @@ def write_case(home, id="kettle-empty", **fields):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(tomli_w.dumps(case_values(id, **fields)), encoding="utf-8")
     return path
+
+
+def write_toaster(home, system, **fields):
+    """One of two lookalikes for `AMBIGUOUS`, which only the system tells apart."""
+    write_case(
+        home,
+        f"toaster-on-{system}",
+        title=f"The toaster is unplugged on {system}",
+        cause="The toaster has no power.",
+        messages=[AMBIGUOUS],
+        symptoms=["My bread pops straight back up"],
+        example=AMBIGUOUS,
+        conditions=[f"os == {system}"],
+        signatures=[{"pattern": "lever will not stay down", "needs": [f"os == {system}"]}],
+        **fields,
+    )
 
 
 def own_book(home, **settings):

@@ -19,14 +19,13 @@ from aiohttp import web
 from fixbook.github.queue import queue_depth
 from fixbook.github.webhook import install_webhook
 from fixbook.service import Service
-from tests.library import SOURCE, write_case
+from tests.library import SOURCE, write_case, write_toaster
 from tests.support import free_port
 
 SECRET = "It's a Secret to Everybody"
 KNOWN = "KettleError: no water in the kettle"
 OTHER = "GrinderError: the burrs are jammed by a stone"
 UNKNOWN = "ZeppelinError: the rudder cable snapped at frame 12"
-AMBIGUOUS = "ToasterError: the lever will not stay down"
 TITLE = "The kettle is empty"
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -51,17 +50,7 @@ def write_library(home):
         signatures=[{"pattern": "burrs are jammed"}],
     )
     for system in ("windows", "linux"):
-        write_case(
-            home,
-            f"toaster-on-{system}",
-            title=f"The toaster is unplugged on {system}",
-            cause="The toaster has no power.",
-            messages=[AMBIGUOUS],
-            symptoms=["My bread pops straight back up"],
-            example=AMBIGUOUS,
-            conditions=[f"os == {system}"],
-            signatures=[{"pattern": "lever will not stay down", "needs": [f"os == {system}"]}],
-        )
+        write_toaster(home, system)
 
 
 def until(condition, *, seconds=120):

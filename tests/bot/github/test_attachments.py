@@ -10,7 +10,8 @@ from aiohttp import web
 
 from fixbook.github import attachments
 from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
-from tests.bot.github.rig import AMBIGUOUS, KNOWN, TITLE
+from tests.bot.github.rig import KNOWN, TITLE
+from tests.library import AMBIGUOUS
 from tests.support import missing
 
 LOG = f'Starting\nTraceback (most recent call last):\n  File "tea.py", line 3, in boil\n{KNOWN}\n'

@@ -5,9 +5,10 @@ import json
 import pytest
 
 from fixbook.__main__ import main
-from tests.bot.github.rig import AMBIGUOUS, KNOWN, TITLE, UNKNOWN
+from tests.bot.github.rig import KNOWN, TITLE, UNKNOWN
 from tests.bot.github.scripted import REPO, TOKEN
 from tests.kiln import write_export
+from tests.library import AMBIGUOUS
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.bot.github.rig import AMBIGUOUS, KNOWN, OTHER, TITLE, UNKNOWN, until
+from tests.bot.github.rig import KNOWN, OTHER, TITLE, UNKNOWN, until
 from tests.bot.github.scripted import BOT, REPO
 from tests.kiln import PROBE_ERROR, write_export
-from tests.library import own_book
+from tests.library import AMBIGUOUS, own_book
 from tests.support import run_fixbook
 
 

@@ -10,12 +10,11 @@ from fixbook import Settings
 from fixbook.service import Service
 from fixbook.web.app import create_app
 from fixbook.web.site import SITE
-from tests.library import SOURCE, write_case
+from tests.library import SOURCE, write_case, write_toaster
 
 TOKEN = "a-token-for-the-tests"
 KNOWN = "KettleError: no water in the kettle"
 UNKNOWN = "ZeppelinError: the rudder cable snapped at frame 12"
-AMBIGUOUS = "ToasterError: the lever will not stay down"
 LOG = f"""Starting the kitchen
 Traceback (most recent call last):
   File "C:\\Users\\margaret\\kitchen\\tea.py", line 3, in boil
@@ -39,17 +38,8 @@ def write_library(home):
         ],
     )
     for system in ("windows", "linux"):
-        write_case(
-            home,
-            f"toaster-on-{system}",
-            title=f"The toaster is unplugged on {system}",
-            cause="The toaster has no power.",
-            messages=[AMBIGUOUS],
-            symptoms=["My bread pops straight back up"],
-            example=AMBIGUOUS,
-            conditions=[f"os == {system}"],
-            signatures=[{"pattern": "lever will not stay down", "needs": [f"os == {system}"]}],
-            fixes=[{"text": f"Plug it in, the {system} way.", "outcome": "suggested"}],
+        write_toaster(
+            home, system, fixes=[{"text": f"Plug it in, the {system} way.", "outcome": "suggested"}]
         )
 
 

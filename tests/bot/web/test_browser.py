@@ -7,7 +7,8 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
-from tests.bot.web.servers import AMBIGUOUS, COMMAND, HTML, KNOWN, LOG, TOKEN, UNKNOWN, serving, site_of
+from tests.bot.web.servers import COMMAND, HTML, KNOWN, LOG, TOKEN, UNKNOWN, serving, site_of
+from tests.library import AMBIGUOUS
 from tests.support import missing
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")

@@ -12,8 +12,8 @@ from fixbook import BadInput
 from fixbook.desk import Day
 from fixbook.web.chart import stacked
 from fixbook.web.sessions import SESSION_SECONDS, Sessions
-from tests.bot.web.servers import AMBIGUOUS, KNOWN, TOKEN, UNKNOWN, hidden, multipart, serving, site_of
-from tests.library import write_case
+from tests.bot.web.servers import KNOWN, TOKEN, UNKNOWN, hidden, multipart, serving, site_of
+from tests.library import AMBIGUOUS, write_case
 from tests.support import run_fixbook
 
 RARER = "GlacierError: moraine checksum differs from the ledger"

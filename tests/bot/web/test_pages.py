@@ -8,8 +8,8 @@ from fixbook.store.database import StoreUnavailable
 from fixbook.web.excerpt import around_error
 from fixbook.web.render import link, prose
 from fixbook_kb.logs.files import collect
-from tests.bot.web.servers import AMBIGUOUS, HTML, KNOWN, LOG, UNKNOWN, hidden, multipart, serving, site_of
-from tests.library import write_case
+from tests.bot.web.servers import HTML, KNOWN, LOG, UNKNOWN, hidden, multipart, serving, site_of
+from tests.library import AMBIGUOUS, write_case
 
 SECRET = "hf_" + "aB3dE5gH7j" * 3 + "kLmN"
 
