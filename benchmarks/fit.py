@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.data import JUDGEMENTS, REPORT_FILES, shared
 from fixbook import Fixbook, collect
-from fixbook.labelled import read_reports, scorer_for
+from fixbook.curation.labelled import read_reports, scorer_for
 from fixbook_index.evaluation import LabelledReport, Result, Scorer
 from fixbook_index.ranking.decide import contenders_of, decide
 from fixbook_index.ranking.retrieve import ROUTES, Route, retrieve

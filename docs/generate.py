@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic.fields import FieldInfo
 
-from fixbook.commands import COMMANDS, command_parser, main_parser
+from fixbook.cli.commands import COMMANDS, command_parser, main_parser
 from fixbook.settings.load import setting_fields, variable_name
 from fixbook_kb.cases.library import BUNDLED, case_files, load_library
 

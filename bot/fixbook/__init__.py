@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fixbook import discord as discord
-    from fixbook.answer import Answer, ErrorLine, FittedFix, Match, SimilarThread
-    from fixbook.book import Fixbook
-    from fixbook.evidence import Evidence
+    from fixbook.answer.evidence import Evidence
+    from fixbook.answer.model import Answer, ErrorLine, FittedFix, Match, SimilarThread
+    from fixbook.book import Fixbook, ask
     from fixbook.settings import Settings, load_settings
-    from fixbook.shortcut import ask
     from fixbook_kb.cases.model import Case
     from fixbook_kb.environment.model import Environment, Finding, Question
-    from fixbook_kb.logs.files import collect
+    from fixbook_kb.logs.intake.files import collect
     from fixbook_kb.logs.model import Report
     from fixbook_kb.problems import BadInput, BrokenCase, FixbookError, LimitExceeded
 
@@ -47,14 +46,13 @@ __all__ = [
 
 # Imported on first use, so that a command pays only for what it needs.
 _MODULES = {
-    "fixbook.answer": ("Answer", "ErrorLine", "FittedFix", "Match", "SimilarThread"),
-    "fixbook.book": ("Fixbook",),
-    "fixbook.evidence": ("Evidence",),
+    "fixbook.answer.model": ("Answer", "ErrorLine", "FittedFix", "Match", "SimilarThread"),
+    "fixbook.book": ("Fixbook", "ask"),
+    "fixbook.answer.evidence": ("Evidence",),
     "fixbook.settings": ("Settings", "load_settings"),
-    "fixbook.shortcut": ("ask",),
     "fixbook_kb.cases.model": ("Case",),
     "fixbook_kb.environment.model": ("Environment", "Finding", "Question"),
-    "fixbook_kb.logs.files": ("collect",),
+    "fixbook_kb.logs.intake.files": ("collect",),
     "fixbook_kb.logs.model": ("Report",),
     "fixbook_kb.problems": ("BadInput", "BrokenCase", "FixbookError", "LimitExceeded"),
 }

@@ -14,7 +14,7 @@ def main(words: Sequence[str] | None = None) -> int:
     _tolerate_any_text()
     _collect_garbage_seldom()
     try:
-        from fixbook.commands import parse
+        from fixbook.cli.commands import parse
 
         arguments = parse(words)
 

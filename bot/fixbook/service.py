@@ -9,13 +9,14 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Self, TypeVar
 
-from fixbook.answer import Answer
+from fixbook.answer.evidence import Evidence
+from fixbook.answer.model import Answer
 from fixbook.book import Fixbook
-from fixbook.evidence import Evidence
+from fixbook.curation.activity import Activity
+from fixbook.hosting.connect import open_database
+from fixbook.hosting.database import StoreUnavailable
 from fixbook.settings import Settings
-from fixbook.store.activity import Activity
-from fixbook.store.database import StoreUnavailable, open_database
-from fixbook_kb.logs.files import collect
+from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.logs.redact import secrets_in
 from fixbook_kb.problems import FixbookError
 

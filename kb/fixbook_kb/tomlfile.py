@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from fixbook_kb.logs.decode import decode
+from fixbook_kb.logs.intake.decode import decode
 from fixbook_kb.problems import BadInput
 
 _MAX_BYTES = 1024 * 1024

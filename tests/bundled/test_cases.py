@@ -3,7 +3,7 @@
 import json
 import re
 
-from fixbook import doctor
+from fixbook.doctor import script as doctor
 from tests.support import ROOT, shared
 
 

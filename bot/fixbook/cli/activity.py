@@ -5,10 +5,11 @@ Only the local SQLite file is used, since `fixbook ask` stays off the network.
 
 from contextlib import closing, suppress
 
-from fixbook.answer import Answer
+from fixbook.answer.model import Answer
+from fixbook.curation.activity import Activity
+from fixbook.hosting.connect import STATE_FILE, open_database
+from fixbook.hosting.database import StoreUnavailable
 from fixbook.settings import Settings
-from fixbook.store.activity import Activity
-from fixbook.store.database import STATE_FILE, StoreUnavailable, open_database
 
 
 def local_votes(settings: Settings) -> dict[str, int]:

@@ -10,7 +10,7 @@ from fixbook.cli.activity import local_votes, record_locally
 from fixbook.cli.progress import progress_bar
 from fixbook.cli.sources import read_file, read_sources
 from fixbook_kb.environment.model import Question
-from fixbook_kb.logs.files import collect
+from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.problems import BadInput
 
 

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from fixbook.answer.request import parse_request
 from fixbook.book import Fixbook
-from fixbook.request import parse_request
 from fixbook_kb.limits import MAX_REPORT_BYTES
-from fixbook_kb.logs.decode import decode
+from fixbook_kb.logs.intake.decode import decode
 from fixbook_kb.problems import BadInput, LimitExceeded
 
 _MAX_LINE = 2 * MAX_REPORT_BYTES  # JSON's escapes take room.

@@ -7,11 +7,11 @@ from contextlib import closing
 from dataclasses import asdict
 
 from fixbook.book import Fixbook
-from fixbook.cli.page import Page
+from fixbook.cli.page import Screen
 from fixbook.cli.progress import progress_bar
-from fixbook.desk import DEFAULT_DAYS, DEFAULT_ERRORS, Desk
-from fixbook.store.activity import Activity
-from fixbook.store.database import open_database
+from fixbook.curation.activity import Activity
+from fixbook.curation.desk import DEFAULT_DAYS, DEFAULT_ERRORS, Desk
+from fixbook.hosting.connect import open_database
 from fixbook_kb.problems import BadInput
 
 _COLUMNS = ("questions", "match", "possible", "none", "worked", "failed")
@@ -47,7 +47,7 @@ def _unanswered(desk: Desk, arguments: argparse.Namespace) -> None:
     if arguments.json:
         _print_json([asdict(entry) for entry in errors])
         return
-    page = Page(sys.stdout)
+    page = Screen(sys.stdout)
     for entry in errors:
         page.paragraph(" ".join(entry.error.split()), bullet=f"{entry.count:5}x  ")
         state = (
@@ -74,7 +74,7 @@ def _cases(desk: Desk, arguments: argparse.Namespace) -> None:
     if arguments.json:
         _print_json({"failing": [asdict(fix) for fix in failing], "stale": [asdict(case) for case in stale]})
         return
-    page = Page(sys.stdout)
+    page = Screen(sys.stdout)
     page.line(f"Fixes that keep failing: {len(failing)}", "bold")
     for fix in failing:
         page.line(f"{fix.case}: failed {fix.failed}, worked {fix.worked}", indent=2)

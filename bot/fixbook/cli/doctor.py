@@ -5,7 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from fixbook import doctor, handouts
+from fixbook.doctor import handouts
+from fixbook.doctor import script as doctor
 from fixbook_kb.problems import BadInput, FixbookError
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from fixbook.book import Fixbook
 from fixbook.cli.progress import progress_bar
 from fixbook.cli.thread_files import SkipLog
-from fixbook.drafts import Drafts
+from fixbook.curation.drafts import Drafts
 from fixbook_index.threads.layout import store_path
 from fixbook_index.threads.repeats import draft_repeat, repeated_faults
 from fixbook_index.threads.store import ThreadStore

@@ -5,11 +5,11 @@ import json
 import sys
 from pathlib import Path
 
-from fixbook.answer import Answer
+from fixbook.answer.model import Answer
 from fixbook.book import Fixbook
-from fixbook.cli.page import Page
+from fixbook.cli.page import Screen
 from fixbook.cli.progress import progress_bar
-from fixbook.labelled import read_reports, scorer_for
+from fixbook.curation.labelled import read_reports, scorer_for
 from fixbook_index.evaluation import LabelledReport, Result
 from fixbook_kb.problems import BadInput
 
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     book.refresh()
     for notice in book.notices:
         print(notice, file=sys.stderr)
-    page = Page(sys.stdout)
+    page = Screen(sys.stdout)
     for path, reports in files.items():
         answers = _answers(book, path, reports)
         results = [

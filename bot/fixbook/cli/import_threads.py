@@ -86,7 +86,7 @@ def _from_files(store: ThreadStore, files: list[Path], arguments: argparse.Names
 
 
 def _from_github(store: ThreadStore, arguments: argparse.Namespace) -> str:
-    from fixbook.tracker.fetch import fetch_threads
+    from fixbook.github.api.fetch import fetch_threads
 
     fetched = fetch_threads(
         arguments.github,

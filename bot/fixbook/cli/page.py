@@ -12,7 +12,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _WIDEST = 100
 
 
-class Page:
+class Screen:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._width = (

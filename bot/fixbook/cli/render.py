@@ -2,14 +2,14 @@
 
 import sys
 
-from fixbook.answer import Answer, FittedFix, Match, SimilarThread
-from fixbook.cli.page import Page
-from fixbook.next_steps import describe_machine
+from fixbook.answer.help import describe_machine
+from fixbook.answer.model import Answer, FittedFix, Match, SimilarThread
+from fixbook.cli.page import Screen
 from fixbook_kb.environment.model import Finding
 
 
 def print_answer(answer: Answer, *, stderr: bool = False) -> None:
-    page = Page(sys.stderr if stderr else sys.stdout)
+    page = Screen(sys.stderr if stderr else sys.stdout)
     _print_understood(page, answer)
     if answer.verdict == "none":
         page.heading("No known case fits this report.")
@@ -30,14 +30,14 @@ def print_answer(answer: Answer, *, stderr: bool = False) -> None:
 
 
 def print_case(match: Match) -> None:
-    _print_match(Page(sys.stdout), match, label=match.id, in_full=True)
+    _print_match(Screen(sys.stdout), match, label=match.id, in_full=True)
 
 
 def print_findings(findings: list[Finding]) -> None:
-    _print_findings(Page(sys.stdout), findings)
+    _print_findings(Screen(sys.stdout), findings)
 
 
-def _print_understood(page: Page, answer: Answer) -> None:
+def _print_understood(page: Screen, answer: Answer) -> None:
     if error := answer.error:
         page.line(f"The error ({error.file + ', ' if error.file else ''}line {error.line})", "bold")
         page.paragraph(error.text, "red", indent=2)
@@ -45,7 +45,7 @@ def _print_understood(page: Page, answer: Answer) -> None:
         page.paragraph("; ".join(facts), "dim", indent=2 if error else 0)
 
 
-def _print_match(page: Page, match: Match, *, label: str, in_full: bool = False) -> None:
+def _print_match(page: Screen, match: Match, *, label: str, in_full: bool = False) -> None:
     page.heading(f"{label}: {match.title}")
     page.paragraph(match.cause, indent=2)
     for evidence in match.evidence:
@@ -81,7 +81,7 @@ def _where_to_run(commands: list[str]) -> str:
     return advice
 
 
-def _print_fix(page: Page, fix: FittedFix, *, bullet: str) -> None:
+def _print_fix(page: Screen, fix: FittedFix, *, bullet: str) -> None:
     page.paragraph(fix.text, indent=2, bullet=bullet)
     if fix.warning:
         page.paragraph(f"Careful: {fix.warning}", "yellow", indent=2 + len(bullet))
@@ -89,7 +89,7 @@ def _print_fix(page: Page, fix: FittedFix, *, bullet: str) -> None:
         page.line(command, "cyan", indent=7)
 
 
-def _print_findings(page: Page, findings: list[Finding]) -> None:
+def _print_findings(page: Screen, findings: list[Finding]) -> None:
     if findings:
         page.heading("Found on this machine")
     for finding in findings:
@@ -100,7 +100,7 @@ def _print_findings(page: Page, findings: list[Finding]) -> None:
             page.line(f"More: fixbook cases show {finding.case}", "dim", indent=4)
 
 
-def _print_threads(page: Page, threads: list[SimilarThread]) -> None:
+def _print_threads(page: Screen, threads: list[SimilarThread]) -> None:
     if threads:
         page.heading("Similar threads (unreviewed: download nothing that a stranger links there)")
     for thread in threads:
@@ -112,7 +112,7 @@ def _print_threads(page: Page, threads: list[SimilarThread]) -> None:
             page.line(f"Confirmed to work: {thread.fix_url}", "green", indent=4)
 
 
-def _print_requests(page: Page, answer: Answer) -> None:
+def _print_requests(page: Screen, answer: Answer) -> None:
     if question := answer.question:
         page.heading(f"One question would narrow it down: {question.text}")
         page.line("Ask again with one of these added:", indent=2)

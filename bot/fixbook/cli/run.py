@@ -5,11 +5,11 @@ import shutil
 import sys
 from pathlib import Path
 
-from fixbook import doctor
 from fixbook.cli.doctor import active_python
 from fixbook.cli.running.exits import Exit, read_exit
 from fixbook.cli.running.target import accelerate_settings, target_of
 from fixbook.cli.running.watch import Ending, watch
+from fixbook.doctor import script as doctor
 from fixbook_kb.problems import BadInput
 
 NOT_FOUND, CANNOT_RUN = 127, 126  # As in a shell.

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
-from fixbook_kb.logs.files import collect
+from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.logs.model import Part, Report
 from fixbook_kb.problems import BadInput, LimitExceeded
 

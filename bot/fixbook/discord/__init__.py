@@ -1,7 +1,7 @@
 """The Discord bot.
 
-`parsing` turns a message into a submission, `desk` answers it, and `wording` makes the card to show. None of
-them imports discord.py: `events` and `client` do.
+`parsing` turns a message into a submission, `reception` answers it, and `wording` makes the card to show.
+None of them imports discord.py: `events` and `client` do.
 """
 
 from typing import TYPE_CHECKING

@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 import discord
 from discord import app_commands
 
-from fixbook.discord.desk import Desk
 from fixbook.discord.events import asking, automatic, clicks, lookup
 from fixbook.discord.events.moderating import Moderation
 from fixbook.discord.pace import Pace
+from fixbook.discord.reception import Reception
 from fixbook.settings import Settings
 
 _log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 
 class Bot(discord.AutoShardedClient):
-    desk: Desk
+    reception: Reception
 
     def __init__(self, settings: Settings) -> None:
         reads = settings.discord.auto_replies
@@ -57,7 +57,7 @@ class Bot(discord.AutoShardedClient):
 
     async def setup_hook(self) -> None:
         # Events flow only once this returns, so no request ever waits for the model or the index.
-        self.desk = await asyncio.to_thread(Desk, self.settings)
+        self.reception = await asyncio.to_thread(Reception, self.settings)
         await self.tree.sync()
 
     async def connect(self, *, reconnect: bool = True) -> None:
@@ -77,13 +77,13 @@ class Bot(discord.AutoShardedClient):
 
     async def close(self) -> None:
         """Take no more reports, and finish those in hand."""
-        if not hasattr(self, "desk"):
+        if not hasattr(self, "reception"):
             return await super().close()
-        self.desk.is_closing = True
+        self.reception.is_closing = True
         with suppress(TimeoutError):
             await asyncio.wait_for(self._idle.wait(), _STOP_SECONDS)
         await super().close()
-        return await asyncio.to_thread(self.desk.service.close)
+        return await asyncio.to_thread(self.reception.service.close)
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -108,12 +108,12 @@ class Bot(discord.AutoShardedClient):
         await automatic.on_message(self, message)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await asyncio.to_thread(self.desk.store.leave, guild.id)
+        await asyncio.to_thread(self.reception.store.leave, guild.id)
 
     async def _keep_up(self) -> None:
         while True:
             await asyncio.sleep(_UPKEEP_SECONDS)
-            await asyncio.to_thread(self.desk.upkeep)
+            await asyncio.to_thread(self.reception.upkeep)
 
 
 def _tree(bot: Bot) -> app_commands.CommandTree[Bot]:

@@ -3,10 +3,10 @@
 import time
 from typing import Any, Literal
 
-from fixbook.discord.conversation import Conversation, Place
-from fixbook.evidence import Evidence
-from fixbook.store.activity import DAY
-from fixbook.store.database import Database
+from fixbook.answer.evidence import Evidence
+from fixbook.curation.activity import DAY
+from fixbook.discord.exchange import Channel, Exchange
+from fixbook.hosting.database import Database
 
 _STEPS = [
     [
@@ -35,7 +35,7 @@ class Store:
         self._choices: dict[tuple[int | None, str], list[str]] = {}
         self.upkeep()
 
-    def add(self, conversation: Conversation) -> None:
+    def add(self, conversation: Exchange) -> None:
         place = conversation.place
         self._change(
             f"INSERT INTO discord_conversations ({_COLUMNS}, created) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -43,15 +43,15 @@ class Store:
             *(int(conversation.private), conversation.evidence.model_dump_json(), time.time()),
         )
 
-    def update(self, conversation: Conversation) -> None:
+    def update(self, conversation: Exchange) -> None:
         """One that was deleted meanwhile stays deleted."""
         evidence = conversation.evidence.model_dump_json()
         self._change("UPDATE discord_conversations SET evidence = ? WHERE id = ?", evidence, conversation.id)
 
-    def get(self, conversation_id: str) -> Conversation | None:
+    def get(self, conversation_id: str) -> Exchange | None:
         return self._newest("id = ?", conversation_id, seconds=self._keep_seconds)
 
-    def latest(self, author: str, channel: int, *, seconds: float) -> Conversation | None:
+    def latest(self, author: str, channel: int, *, seconds: float) -> Exchange | None:
         return self._newest("author = ? AND channel = ?", author, channel, seconds=seconds)
 
     def delete(self, conversation_id: str) -> None:
@@ -99,7 +99,7 @@ class Store:
             choices.setdefault((server, kind), []).append(name)
         self._choices = choices
 
-    def _newest(self, where: str, *values: object, seconds: float) -> Conversation | None:
+    def _newest(self, where: str, *values: object, seconds: float) -> Exchange | None:
         rows = self._rows(
             f"""SELECT {_COLUMNS} FROM discord_conversations WHERE {where} AND created >= ?
             ORDER BY created DESC LIMIT 1""",
@@ -113,7 +113,7 @@ class Store:
             evidence = Evidence.model_validate_json(stored)
         except ValueError:
             return None  # Another version of fixbook wrote it, so it counts as expired.
-        return Conversation(id, asker, author, Place(server, channel), bool(private), evidence)
+        return Exchange(id, asker, author, Channel(server, channel), bool(private), evidence)
 
     def _rows(self, sql: str, *values: object) -> list[Any]:
         with self._database.transaction() as transaction:

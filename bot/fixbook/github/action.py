@@ -11,17 +11,17 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from fixbook.github.api.auth import read_credentials
+from fixbook.github.api.network import open_session
+from fixbook.github.api.problems import BadCredentials, Refused, TryLater
 from fixbook.github.events import Ignored, Job, job_for
-from fixbook.github.replier import Outcome, Replier
+from fixbook.github.replier import Handled, Replier
 from fixbook.github.rules import RULES_FILE, Rules, read_rules
 from fixbook.github.workers import retry_delay
 from fixbook.service import Service
 from fixbook.settings import Settings
 from fixbook.settings.github import GitHubSettings
-from fixbook.tracker.auth import read_credentials
-from fixbook.tracker.network import open_session
-from fixbook.tracker.problems import BadCredentials, Refused, TryLater
-from fixbook_kb.logs.decode import decode
+from fixbook_kb.logs.intake.decode import decode
 from fixbook_kb.problems import BadInput
 from fixbook_kb.record import describe_invalid
 
@@ -37,7 +37,7 @@ def reply_to_event(settings: Settings, *, name: str, path: Path, dry_run: bool) 
         rules = read_rules(workspace / RULES_FILE) if (workspace / RULES_FILE).exists() else None
         outcome = asyncio.run(_reply(_for_workflow(settings, workspace, dry_run=dry_run), job, rules))
     except Ignored as reason:
-        outcome = Outcome(f"no comment: {reason}")
+        outcome = Handled(f"no comment: {reason}")
     _report(outcome)
 
 
@@ -71,7 +71,7 @@ def _from_runner(given: Mapping[str, object]) -> dict[str, object]:
     return {"api_url": url, "token": os.environ.get("GITHUB_TOKEN") if is_same else None}
 
 
-async def _reply(settings: Settings, job: Job, rules: Rules | None) -> Outcome:
+async def _reply(settings: Settings, job: Job, rules: Rules | None) -> Handled:
     service = await Service.open(settings)
     try:
         for notice in service.book.notices:
@@ -82,7 +82,7 @@ async def _reply(settings: Settings, job: Job, rules: Rules | None) -> Outcome:
         service.close()
 
 
-async def _persist(replier: Replier, job: Job, rules: Rules | None) -> Outcome:
+async def _persist(replier: Replier, job: Job, rules: Rules | None) -> Handled:
     deadline, failures = time.monotonic() + _PATIENCE_SECONDS, 0
     while True:
         try:
@@ -100,7 +100,7 @@ async def _persist(replier: Replier, job: Job, rules: Rules | None) -> Outcome:
             await asyncio.sleep(delay)
 
 
-def _report(outcome: Outcome) -> None:
+def _report(outcome: Handled) -> None:
     answer = outcome.answer
     cases = ",".join(match.id for match in answer.matches) if answer else ""
     _append("GITHUB_OUTPUT", f"verdict={answer.verdict if answer else ''}\ncases={cases}\n")

@@ -10,7 +10,10 @@ from pathlib import Path
 
 import aiohttp
 
-from fixbook.answer import Answer
+from fixbook.answer.model import Answer
+from fixbook.github.api.auth import Clients
+from fixbook.github.api.network import open_session
+from fixbook.github.api.records import as_thread, report_skipped
 from fixbook.github.attachments import Attachments
 from fixbook.github.posts import REPOSITORY, Post, Topic
 from fixbook.github.reports import read_topic_report
@@ -18,9 +21,6 @@ from fixbook.github.rules import Rules
 from fixbook.github.wording import comment_for
 from fixbook.service import Service
 from fixbook.settings import Settings
-from fixbook.tracker.auth import Clients
-from fixbook.tracker.network import open_session
-from fixbook.tracker.records import as_thread, report_skipped
 from fixbook_index.threads.layout import store_path
 from fixbook_index.threads.store import ThreadStore
 from fixbook_kb.logs.redact import redact

@@ -4,10 +4,10 @@ import time
 from datetime import datetime
 from typing import Literal
 
+from fixbook.curation.activity import DAY
 from fixbook.github.posts import Place
 from fixbook.github.tables import create_tables
-from fixbook.store.activity import DAY
-from fixbook.store.database import Database
+from fixbook.hosting.database import Database
 from fixbook_kb.record import Record
 
 _KEEP_DAYS = 365

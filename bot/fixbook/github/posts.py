@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from fixbook.tracker.discussions import nodes
+from fixbook.github.api.discussions import nodes
 from fixbook_kb.record import Record
 from fixbook_kb.threads.model import Time
 

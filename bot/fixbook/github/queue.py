@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from fixbook.github.events import Job
 from fixbook.github.tables import create_tables
-from fixbook.store.database import Database
+from fixbook.hosting.database import Database
 
 
 @dataclass(frozen=True)
-class Claim:
+class Lease:
     job: Job
     holder: str
     deliveries: int
@@ -42,7 +42,7 @@ class Queue:
                 "UPDATE github_jobs SET job = ? WHERE place = ?", [merged.model_dump_json(), key]
             )
 
-    def claim(self) -> Claim | None:
+    def claim(self) -> Lease | None:
         holder = uuid.uuid4().hex
         with self._database.transaction() as transaction:
             row = transaction.execute(
@@ -58,16 +58,16 @@ class Queue:
                 "UPDATE github_jobs SET holder = ?, due = ?, crashes = ? WHERE place = ?",
                 [holder, time.time() + self.lease_seconds, crashes, key],
             )
-        return Claim(Job.model_validate_json(job), holder, deliveries, received, failures, crashes)
+        return Lease(Job.model_validate_json(job), holder, deliveries, received, failures, crashes)
 
-    def renew(self, claim: Claim) -> bool:
+    def renew(self, claim: Lease) -> bool:
         """False if the job has gone to another worker."""
         return self._change(claim, "due = ?", time.time() + self.lease_seconds)
 
-    def put_off(self, claim: Claim, seconds: float) -> None:
+    def put_off(self, claim: Lease, seconds: float) -> None:
         self._change(claim, "holder = NULL, failures = failures + 1, due = ?", time.time() + seconds)
 
-    def finish(self, claim: Claim) -> None:
+    def finish(self, claim: Lease) -> None:
         """Delete the job with its text, unless another delivery came meanwhile."""
         with self._database.transaction() as transaction:
             gone = transaction.execute(
@@ -77,7 +77,7 @@ class Queue:
         if not gone:
             self._change(claim, "holder = NULL, failures = 0, crashes = 0, due = ?", time.time())
 
-    def _change(self, claim: Claim, assignments: str, due: float) -> bool:
+    def _change(self, claim: Lease, assignments: str, due: float) -> bool:
         with self._database.transaction() as transaction:
             changed = transaction.execute(
                 f"UPDATE github_jobs SET {assignments} WHERE place = ? AND holder = ?",

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 
 import aiohttp
 
-from fixbook.answer import Answer
+from fixbook.answer.model import Answer
+from fixbook.github.api.auth import Clients
+from fixbook.github.api.client import Client
+from fixbook.github.api.problems import Refused, Unavailable
 from fixbook.github.attachments import Attachments
-from fixbook.github.conversations import Conversation, conversation_at
 from fixbook.github.events import Ignored, Job
 from fixbook.github.ledger import Entry, Ledger
 from fixbook.github.marker import digest_of, marked, marker_of
@@ -18,12 +20,10 @@ from fixbook.github.people import Maintainers, own_comments, own_login
 from fixbook.github.posts import Place, Post, Topic
 from fixbook.github.reports import read_topic_report
 from fixbook.github.rules import RULES_FILE, Rules, fetch_rules
+from fixbook.github.venues import Venue, conversation_at
 from fixbook.github.votes import Votes
 from fixbook.github.wording import comment_for, withdrawal
 from fixbook.service import Service
-from fixbook.tracker.auth import Clients
-from fixbook.tracker.client import Client
-from fixbook.tracker.problems import Refused, Unavailable
 
 Gate = Callable[[], Awaitable[None]]  # Raises if the write must not happen now.
 _ATTACHMENT_RETRIES = 3
@@ -34,7 +34,7 @@ async def _no_gate() -> None:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Handled:
     summary: str  # Free of users' text, so it may be logged.
     answer: Answer | None = None
     text: str | None = None
@@ -44,7 +44,7 @@ class Outcome:
 class _Visit:
     place: Place
     client: Client
-    conversation: Conversation
+    conversation: Venue
     topic: Topic
     entry: Entry
     own: list[Post]
@@ -64,7 +64,7 @@ class Replier:
 
     async def reply(
         self, job: Job, *, failures: int, before_write: Gate = _no_gate, rules: Rules | None = None
-    ) -> Outcome:
+    ) -> Handled:
         """`failures` counts the earlier attempts.
 
         Raises `Ignored`, `TryLater`, `Refused`, or `BadInput` for the repository's own rules.
@@ -88,12 +88,12 @@ class Replier:
             await self._service.record(answer, front_end="github", scope=place.repo)
         text = comment_for(answer, rules, asked=bool(visit.command), votes=bool(self.votes))
         if text is None and not visit.entry.comment:
-            return Outcome(f"no comment: the verdict is `{answer.verdict}`", answer)
+            return Handled(f"no comment: the verdict is `{answer.verdict}`", answer)
         if visit.own and answer.verdict != "match" and not reading.is_whole:
-            return Outcome("comment kept: part of the report could not be read just now", answer)
+            return Handled("comment kept: part of the report could not be read just now", answer)
         if rules.dry_run or self._service.settings.github.dry_run:
             cases = ", ".join(match.id for match in answer.matches) or "no case"
-            return Outcome(f"dry run: would {f'comment ({cases})' if text else 'withdraw'}", answer, text)
+            return Handled(f"dry run: would {f'comment ({cases})' if text else 'withdraw'}", answer, text)
 
         summary = await self._publish(visit, text or withdrawal(answer), is_withdrawal=text is None)
         await self._remember(visit, command=visit.command)
@@ -102,7 +102,7 @@ class Replier:
             await asyncio.to_thread(
                 self.votes.watch, place, visit.entry.comment, answer if shows_case else None
             )
-        return Outcome(summary, answer, text)
+        return Handled(summary, answer, text)
 
     async def _visit(
         self, job: Job, client: Client, entry: Entry, rules: Rules, before_write: Gate

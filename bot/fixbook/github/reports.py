@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from fixbook.answer import Answer
-from fixbook.evidence import Evidence
+from fixbook.answer.evidence import Evidence
+from fixbook.answer.model import Answer
 from fixbook.github.attachments import Attachments, Downloads
 from fixbook.github.marker import marker_of
 from fixbook.github.posts import Topic
@@ -16,14 +16,14 @@ _MOST_FOLLOW_UPS = 20
 
 
 @dataclass(frozen=True)
-class Reading:
+class AnsweredPost:
     answer: Answer
     is_whole: bool  # False if an outage kept an attachment from it.
 
 
 async def read_topic_report(
     service: Service, attachments: Attachments, topic: Topic, rules: Rules, *, name: str
-) -> Reading:
+) -> AnsweredPost:
     """`name` is the topic's own `OWNER/REPO#NUMBER`: it is no similar thread to itself."""
     downloads = Downloads()
 
@@ -49,7 +49,7 @@ async def read_topic_report(
     private = service.book.notices
     notices = [notice for notice in [*downloads.notices, *answer.notices] if notice not in private]
     threads = [each for each in answer.threads if f"{each.repo}#{each.number}".lower() != name.lower()]
-    return Reading(
+    return AnsweredPost(
         answer.model_copy(update={"notices": list(dict.fromkeys(notices)), "threads": threads}),
         is_whole=not downloads.may_work_later,
     )

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
+from fixbook.github.api.client import Client
+from fixbook.github.api.problems import Refused
 from fixbook.github.posts import Topic
-from fixbook.tracker.client import Client
-from fixbook.tracker.problems import Refused
 from fixbook_kb.problems import BadInput
 from fixbook_kb.record import Record, describe_invalid
 from fixbook_kb.tomlfile import parse_toml

@@ -1,6 +1,6 @@
 """The tables of the GitHub front end."""
 
-from fixbook.store.database import Database
+from fixbook.hosting.database import Database
 
 _STEPS = [
     [

@@ -5,13 +5,13 @@ import json
 import time
 from typing import Literal
 
-from fixbook.answer import Answer
-from fixbook.github.conversations import conversation_at
+from fixbook.answer.model import Answer
+from fixbook.curation.activity import DAY
+from fixbook.github.api.auth import Clients
+from fixbook.github.api.problems import Refused
 from fixbook.github.posts import Place
+from fixbook.github.venues import conversation_at
 from fixbook.service import Service
-from fixbook.store.activity import DAY
-from fixbook.tracker.auth import Clients
-from fixbook.tracker.problems import Refused
 from fixbook_kb.record import Record
 
 _POLL_DAYS = 30

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-from fixbook.answer import Answer, FittedFix, Match, SimilarThread
+from fixbook.answer.model import Answer, FittedFix, Match, SimilarThread
 from fixbook.github.markdown import block, code, item, link, prose
 from fixbook.github.rules import Rules
 

@@ -7,14 +7,14 @@ import traceback
 from collections import deque
 from contextlib import suppress
 
+from fixbook.curation.activity import DAY
+from fixbook.github.api.problems import RateLimited, TryLater
 from fixbook.github.events import Ignored
-from fixbook.github.queue import Claim, Queue
+from fixbook.github.queue import Lease, Queue
 from fixbook.github.replier import Replier
+from fixbook.hosting.database import StoreUnavailable
 from fixbook.service import Busy
 from fixbook.settings.github import GitHubSettings
-from fixbook.store.activity import DAY
-from fixbook.store.database import StoreUnavailable
-from fixbook.tracker.problems import RateLimited, TryLater
 from fixbook_kb.problems import FixbookError
 
 _log = logging.getLogger(__name__)
@@ -74,7 +74,7 @@ class Workers:
         self._jobs.discard(job)
         self.wake()
 
-    async def _work(self, claim: Claim) -> None:
+    async def _work(self, claim: Lease) -> None:
         heartbeat = asyncio.create_task(self._hold(claim))
         try:
             if (delay := await self._attempt(claim)) is None:
@@ -86,7 +86,7 @@ class Workers:
         finally:
             heartbeat.cancel()
 
-    async def _attempt(self, claim: Claim) -> float | None:
+    async def _attempt(self, claim: Lease) -> float | None:
         """The seconds until the next attempt, if one is needed."""
         place = claim.job.place
         if claim.crashes >= _MOST_CRASHES:
@@ -109,13 +109,13 @@ class Workers:
             _log.warning("%s: no comment: %s", place, _describe(failure))
         return None
 
-    async def _hold(self, claim: Claim) -> None:
+    async def _hold(self, claim: Lease) -> None:
         while True:
             await asyncio.sleep(self._queue.lease_seconds / 4)
             with suppress(StoreUnavailable):
                 await asyncio.to_thread(self._queue.renew, claim)
 
-    async def _before_write(self, claim: Claim) -> None:
+    async def _before_write(self, claim: Lease) -> None:
         is_full = self._writes and len(self._writes) == self._writes.maxlen
         if is_full and (wait := self._writes[0] + 60 - time.monotonic()) > 0:
             raise RateLimited(wait)

@@ -8,15 +8,15 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import ValidationError
 
-from fixbook.answer import Answer
+from fixbook.answer.model import Answer
+from fixbook.answer.request import Request, parse_request
 from fixbook.book import Fixbook
-from fixbook.request import Request, parse_request
 from fixbook.web.bodies import MAX_JSON_BYTES, Form
 from fixbook.web.openapi import CaseList, CaseSummary, Feedback, Health, openapi_document
 from fixbook.web.search import search_cases
 from fixbook.web.site import SITE
-from fixbook_kb.logs.decode import decode
-from fixbook_kb.logs.files import collect
+from fixbook_kb.logs.intake.decode import decode
+from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.problems import BadInput
 from fixbook_kb.record import Record, describe_invalid
 

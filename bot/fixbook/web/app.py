@@ -7,8 +7,8 @@ from pathlib import Path
 
 from aiohttp import web
 
+from fixbook.hosting.database import StoreUnavailable
 from fixbook.service import Service
-from fixbook.store.database import StoreUnavailable
 from fixbook.web import api, pages
 from fixbook.web.desk import install_desk
 from fixbook.web.middleware import add_safety_headers, observe

@@ -12,7 +12,7 @@ from aiohttp.http_exceptions import HttpProcessingError
 from fixbook.service import Busy
 from fixbook.web.problems import TooSlow
 from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
-from fixbook_kb.logs.archives import TOO_LARGE, TOO_MANY
+from fixbook_kb.logs.intake.archives import TOO_LARGE, TOO_MANY
 from fixbook_kb.problems import BadInput, LimitExceeded
 
 MAX_JSON_BYTES = 2 * MAX_REPORT_BYTES  # As for a batch line: JSON's escapes take room.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fixbook.desk import Day
+from fixbook.curation.desk import Day
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from functools import wraps
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from fixbook.answer import Answer
-from fixbook.desk import DEFAULT_DAYS, Desk
-from fixbook.drafts import DraftNotReady
+from fixbook.answer.model import Answer
+from fixbook.curation.desk import DEFAULT_DAYS, Desk
+from fixbook.curation.drafts import DraftNotReady
 from fixbook.web.bodies import Form
 from fixbook.web.chart import stacked
 from fixbook.web.clients import RateLimit
@@ -18,7 +18,7 @@ from fixbook.web.problems import Forbidden, NotFound
 from fixbook.web.render import download, redirect, render
 from fixbook.web.sessions import SESSION_SECONDS, Sessions
 from fixbook.web.site import SITE
-from fixbook_kb.logs.files import collect
+from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.problems import BadInput, BrokenCase
 
 _COOKIE = "fixbook_desk"

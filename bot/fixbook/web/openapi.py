@@ -7,8 +7,8 @@ from typing import Any, Literal
 from pydantic import Field, StrictBool
 from pydantic.json_schema import models_json_schema
 
-from fixbook.answer import Answer, Match
-from fixbook.request import Request
+from fixbook.answer.model import Answer, Match
+from fixbook.answer.request import Request
 from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
 from fixbook_kb.record import Record
 

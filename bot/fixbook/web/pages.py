@@ -5,11 +5,11 @@ from urllib.parse import urlencode
 
 from aiohttp import web
 
-from fixbook import handouts
-from fixbook.answer import Answer
+from fixbook.answer.model import Answer
 from fixbook.book import Fixbook
+from fixbook.doctor import handouts
+from fixbook.hosting.database import StoreUnavailable
 from fixbook.service import Busy
-from fixbook.store.database import StoreUnavailable
 from fixbook.web.bodies import Form
 from fixbook.web.excerpt import around_error
 from fixbook.web.problems import problem_of
@@ -17,7 +17,7 @@ from fixbook.web.render import download, redirect, render
 from fixbook.web.saved import SavedAnswer, new_id
 from fixbook.web.search import MAX_QUERY, search_cases
 from fixbook.web.site import SITE, STORE_PATIENCE_SECONDS
-from fixbook_kb.logs.files import collect
+from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.problems import BadInput
 
 _ANSWER = "/answers/{id:[0-9a-f]{32}}"

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from fixbook.drafts import UnknownDraft
+from fixbook.curation.drafts import UnknownDraft
+from fixbook.hosting.database import StoreUnavailable
 from fixbook.service import Busy
-from fixbook.store.database import StoreUnavailable
 from fixbook_kb.problems import BadInput, FixbookError, LimitExceeded
 
 _log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class TooOften(FixbookError):
 
 
 @dataclass(frozen=True)
-class Problem:
+class ErrorReply:
     status: int
     text: str
     headers: dict[str, str] = field(default_factory=dict)
@@ -50,23 +50,25 @@ _TEXTS = {404: "There is nothing at this address.", 405: "This address does not 
 _SOON = {"Retry-After": "10"}
 
 
-def problem_of(failure: Exception) -> Problem:
+def problem_of(failure: Exception) -> ErrorReply:
     """What to tell the client. What it must not be told goes to the log."""
     for kind, status in _STATUSES:
         if isinstance(failure, kind):
-            return Problem(status, str(failure))
+            return ErrorReply(status, str(failure))
     match failure:
         case TooOften():
-            return Problem(429, str(failure), {"Retry-After": str(failure.seconds)})
+            return ErrorReply(429, str(failure), {"Retry-After": str(failure.seconds)})
         case Busy():
-            return Problem(503, str(failure), _SOON)
+            return ErrorReply(503, str(failure), _SOON)
         case StoreUnavailable():
             _log.error("the store is unavailable: %s", failure)
-            return Problem(503, "The server cannot reach its database just now. Please try again.", _SOON)
+            return ErrorReply(503, "The server cannot reach its database just now. Please try again.", _SOON)
         case web.HTTPError():
             kept = {
                 name: failure.headers[name] for name in ("Allow", "Retry-After") if name in failure.headers
             }
-            return Problem(failure.status, _TEXTS.get(failure.status) or failure.text or failure.reason, kept)
+            return ErrorReply(
+                failure.status, _TEXTS.get(failure.status) or failure.text or failure.reason, kept
+            )
     _log.error("a request failed", exc_info=failure)
-    return Problem(500, "Something broke inside fixbook. The server's log says where.")
+    return ErrorReply(500, "Something broke inside fixbook. The server's log says where.")

@@ -8,7 +8,7 @@ from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from fixbook.next_steps import describe_machine
+from fixbook.answer.help import describe_machine
 from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
 
 _ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#]\S*)?", re.ASCII)

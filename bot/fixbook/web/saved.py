@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from fixbook.evidence import Evidence
-from fixbook.store.database import Database
+from fixbook.answer.evidence import Evidence
+from fixbook.hosting.database import Database
 from fixbook.web.excerpt import ShownLine
 from fixbook.web.problems import NotFound
 from fixbook_kb.record import Record

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from fixbook.answer import Answer
-from fixbook.matches import fix_id
+from fixbook.answer.matches import fix_id
+from fixbook.answer.model import Answer
 from fixbook.service import Service
 from fixbook.web.bodies import Form, UploadMemory
 from fixbook.web.clients import Proxies, RateLimit

@@ -12,7 +12,7 @@ from fixbook_index.progress import Progress, no_progress
 from fixbook_index.threads.arrays import Array, save_arrays, starts_of
 from fixbook_index.threads.layout import Manifest, index_root, read_manifest, write_manifest
 from fixbook_index.threads.neighbours import write_neighbours
-from fixbook_index.threads.notes import Notes, all_notes
+from fixbook_index.threads.notes import ThreadNotes, all_notes
 from fixbook_index.threads.store import ThreadStore, digest
 from fixbook_index.threads.words import as_array, write_words
 
@@ -51,7 +51,7 @@ def build_index(store: ThreadStore, encoder: Encoder | None, *, progress: Progre
     return embedded
 
 
-def _row(notes: Notes) -> _Row:
+def _row(notes: ThreadNotes) -> _Row:
     gist, hit = notes.gist, json.dumps(asdict(notes.hit)).encode()
     return _Row(hit, gist.title, gist.passage, as_array(gist.terms), gist.fault, notes.times or [-np.inf])
 

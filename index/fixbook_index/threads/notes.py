@@ -19,7 +19,7 @@ _BATCH = 200
 
 
 @dataclass(frozen=True)
-class Notes:
+class ThreadNotes:
     hit: ThreadHit
     gist: Gist
     error: str | None
@@ -27,7 +27,7 @@ class Notes:
     times: list[float]  # Of the opening post, then of the comments. Empty for an undated thread.
 
 
-def all_notes(store: ThreadStore, *, progress: Progress = no_progress) -> Iterator[Notes]:
+def all_notes(store: ThreadStore, *, progress: Progress = no_progress) -> Iterator[ThreadNotes]:
     digests = store.digests()
     known = store.derived_keys(_KIND)
     unread = [row for row in digests if row[2] not in known]
@@ -41,24 +41,24 @@ def all_notes(store: ThreadStore, *, progress: Progress = no_progress) -> Iterat
     return (_unpack(packed) for *_, key in digests if (packed := store.derived(_KIND, key)))
 
 
-def _notes(thread: Thread) -> Notes:
+def _notes(thread: Thread) -> ThreadNotes:
     draft = draft_redacted_thread(thread)[0]
     fix_url = thread.link(draft.confirmed[0].comment) if draft.confirmed else None
     hit = ThreadHit(thread.repo, thread.number, thread.url, safe_title(thread.title), thread.state, fix_url)
     posts = [thread.created_at, *(post.created_at for post in thread.comments)] if thread.created_at else []
     times = [time.timestamp() for time in posts if time]
-    return Notes(
+    return ThreadNotes(
         hit, gist_of(thread.title, thread.body, draft.error), draft.error, bool(draft.confirmed), times
     )
 
 
-def _pack(notes: Notes) -> bytes:
+def _pack(notes: ThreadNotes) -> bytes:
     return json.dumps({**vars(notes), "hit": asdict(notes.hit), "gist": vars(notes.gist)}).encode()
 
 
-def _unpack(packed: bytes) -> Notes:
+def _unpack(packed: bytes) -> ThreadNotes:
     values = json.loads(packed)
     terms = {int(term): count for term, count in values["gist"]["terms"].items()}
-    return Notes(
+    return ThreadNotes(
         **{**values, "hit": ThreadHit(**values["hit"]), "gist": Gist(**{**values["gist"], "terms": terms})}
     )

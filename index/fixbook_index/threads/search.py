@@ -16,7 +16,7 @@ __all__ = ["ThreadHit", "ThreadIndex"]
 
 class ThreadIndex:
     def __init__(self, folder: Path, manifest: Manifest, encoder: Encoder | None) -> None:
-        from fixbook_index.threads.ranking import Ranker
+        from fixbook_index.threads.likeness import Ranker
 
         self._folder = folder
         self._ranker = Ranker(folder, manifest.threads, encoder if _suits(manifest, encoder) else None)

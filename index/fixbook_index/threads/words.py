@@ -32,7 +32,7 @@ def write_words(folder: Path, threads: Sequence[Array]) -> None:
     )
 
 
-class Words:
+class ThreadWords:
     def __init__(self, folder: Path, threads: int) -> None:
         self._threads = threads
         self._terms, self._starts, self._rows, self._weights = (

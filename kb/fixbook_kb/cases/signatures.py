@@ -7,13 +7,13 @@ from typing import Literal, get_args
 from fixbook_kb.cases.model import Signature
 from fixbook_kb.cases.patterns import compile_pattern
 from fixbook_kb.logs.model import Line, Reading, Role
-from fixbook_kb.logs.stance import is_disowned
+from fixbook_kb.logs.prose.stance import is_disowned
 from fixbook_kb.record import Record
 
 # Where a line stands in the report, the most telling first.
-Place = Literal["root", "error", "wrapper", "prose", "warning", "output", "frame"]
-_PLACES: tuple[Place, ...] = get_args(Place)
-_PLACE_OF_ROLE: dict[Role, Place] = {
+Standing = Literal["root", "error", "wrapper", "prose", "warning", "output", "frame"]
+_PLACES: tuple[Standing, ...] = get_args(Standing)
+_PLACE_OF_ROLE: dict[Role, Standing] = {
     Role.ERROR: "error",
     Role.WRAPPER: "wrapper",
     Role.PROSE: "prose",
@@ -28,7 +28,7 @@ class Hit(Record):
     """A signature's best line. Whether its `needs` hold is left open, as facts may come later."""
 
     text: str
-    place: Place
+    place: Standing
     file: str | None = None
     line: int = 1
     error: int | None = None
@@ -39,7 +39,7 @@ class Hit(Record):
     captures: dict[str, str] = {}
 
 
-def place_of(line: Line) -> Place:
+def place_of(line: Line) -> Standing:
     is_root = line.error == 0 and line.role in (Role.ERROR, Role.WRAPPER, Role.WARNING)
     return "root" if is_root else _PLACE_OF_ROLE[line.role]
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fixbook_kb.logs.excerpt import excerpt, worst_failures
-from fixbook_kb.logs.joining import join_console_wraps, join_rows
-from fixbook_kb.logs.ledger import Entry, Event
+from fixbook_kb.logs.clean.joining import join_console_wraps, join_rows
+from fixbook_kb.logs.clean.rows import Row, clean
+from fixbook_kb.logs.clean.selection import excerpt, worst_failures
+from fixbook_kb.logs.errors.found import Event, FoundRow
+from fixbook_kb.logs.errors.recognise import EXCEPTION
+from fixbook_kb.logs.errors.root import rank, role_of
+from fixbook_kb.logs.errors.scan import Scanner
 from fixbook_kb.logs.model import Error, Line, Reading, Report, Role
 from fixbook_kb.logs.patterns import NO_DIGITS
-from fixbook_kb.logs.ranking import rank, role_of
-from fixbook_kb.logs.recognise import EXCEPTION
 from fixbook_kb.logs.redact import redact, redact_and_tell
-from fixbook_kb.logs.rows import Row, clean
-from fixbook_kb.logs.scan import Scanner
 
 _BUDGET = 200_000
 _MAX_LINE = 2000
@@ -68,7 +68,7 @@ def _clipped(row: Row) -> Iterator[Row]:
         yield Row(row.number, middle[start : start + _MAX_LINE].strip(), is_logged=True)
 
 
-def _lines(entries: list[Entry], errors: tuple[Error, ...], indexes: dict[Event, int]) -> tuple[Line, ...]:
+def _lines(entries: list[FoundRow], errors: tuple[Error, ...], indexes: dict[Event, int]) -> tuple[Line, ...]:
     lines: dict[tuple[str, Role, int | None], Line] = {}
     for entry in entries:
         row, index = entry.row, indexes.get(entry.event) if entry.event else None

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from fixbook_kb.limits import MAX_REPORT_BYTES
-from fixbook_kb.logs.decode import decode
+from fixbook_kb.logs.intake.decode import decode
 from fixbook_kb.problems import BadInput, LimitExceeded
 
 # JSON Lines is read a line at a time, and has no limit in all.

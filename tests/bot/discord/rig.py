@@ -74,8 +74,8 @@ class Server:
     moderator: object
 
     @property
-    def desk(self):
-        return self.env.bot.desk
+    def reception(self):
+        return self.env.bot.reception
 
     async def ask(self, error=EMPTY, **options):
         return (await self.alice.slash(self.channel, "fix", error=error, **options)).response
@@ -83,7 +83,7 @@ class Server:
     async def restart(self):
         old = self.env.bot
         await self.env.restart_bot(create_bot(old.settings))
-        old.desk.service.close()
+        old.reception.service.close()
 
     async def post(self, forum, author, title="Help"):
         self.env.backend.create_thread(forum.id, title, author.id)
@@ -110,7 +110,7 @@ async def running(home, *, approved_intents=None, **options):
         yield Server(env, guild, channel, alice, bob, moderator)
     finally:
         await env.shutdown()
-        env.bot.desk.service.close()
+        env.bot.reception.service.close()
     env.raise_errors()
 
 

@@ -9,7 +9,7 @@ import pytest
 import simcord
 
 import fixbook
-from fixbook.discord.wording import phrases
+from fixbook.discord.wording import remarks
 from fixbook_kb.limits import MAX_REPORT_BYTES
 from tests.bot.discord.rig import EMPTY, TOKEN, UNKNOWN, labels, running, said, stored
 from tests.library import SOURCE, write_case
@@ -216,15 +216,15 @@ async def test_a_failed_download_is_explained(server, monkeypatch):
         raise TimeoutError
 
     monkeypatch.setattr(discord.Attachment, "read", time_out)
-    assert said(await server.ask(log=("a.log", b"x"))) == phrases.NO_DOWNLOAD
+    assert said(await server.ask(log=("a.log", b"x"))) == remarks.NO_DOWNLOAD
 
 
 async def test_an_unforeseen_failure_is_logged_and_the_user_is_told(kitchen):
     with pytest.raises(ExceptionGroup):
         async with running(kitchen) as server:
-            server.desk.book.examine = None
+            server.reception.book.examine = None
             text = said(await server.ask())
-    assert text == phrases.CRASHED
+    assert text == remarks.CRASHED
 
 
 async def test_one_persons_flood_is_slowed_and_others_are_served(kitchen):
@@ -252,7 +252,7 @@ async def test_a_case_is_found_by_a_few_words_and_shown_in_full(server):
     assert "Descale it.\n⚠️ **Careful:** The acid stings." in text and "Shaking it." in text
     assert (
         said((await server.alice.slash(server.channel, "case", id="../nope")).response)
-        == phrases.NO_SUCH_CASE
+        == remarks.NO_SUCH_CASE
     )
 
 

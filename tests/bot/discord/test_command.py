@@ -6,7 +6,7 @@ import os
 import discord
 import pytest
 
-from fixbook.discord.wording import phrases
+from fixbook.discord.wording import remarks
 from tests.bot.discord.loopback import APP, CONTENT_INTENT_FLAG, GOOD_TOKEN, fake_discord
 from tests.bot.discord.rig import EMPTY
 from tests.support import free_port
@@ -91,7 +91,7 @@ async def test_a_full_queue_is_refused_politely_and_in_private(fake, start):
     first = await fake.fix(user=1, log=EMPTY.encode())
     await soon(fake.asked_for_file.wait())
     _, refusal = await soon((await fake.fix(user=2, error=EMPTY)).acknowledged)
-    assert refusal["data"]["embeds"][0]["description"] == phrases.BUSY and refusal["data"]["flags"] == 64
+    assert refusal["data"]["embeds"][0]["description"] == remarks.BUSY and refusal["data"]["flags"] == 64
     fake.serves_files.set()
     assert "Fill it." in str(await soon(first.answered))
 
@@ -106,7 +106,7 @@ async def test_a_stop_finishes_the_answer_in_hand_and_takes_no_more(fake, start)
     process.terminate()
     while b"stopping" not in (line := await soon(process.stderr.readline())):
         assert line and b"Traceback" not in line
-    assert phrases.STOPPING in str(await soon((await fake.fix(user=2, error=EMPTY)).acknowledged))
+    assert remarks.STOPPING in str(await soon((await fake.fix(user=2, error=EMPTY)).acknowledged))
     fake.serves_files.set()
     assert "Fill it." in str(await soon(exchange.answered))
     output, errors = (each.decode() for each in await soon(process.communicate()))

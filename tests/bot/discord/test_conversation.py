@@ -1,7 +1,7 @@
 import time
 
-from fixbook.discord.wording import phrases
-from fixbook.store.activity import DAY
+from fixbook.curation.activity import DAY
+from fixbook.discord.wording import remarks
 from tests.bot.discord.rig import (
     EMPTY,
     FUSE,
@@ -20,7 +20,7 @@ NVIDIA_ANSWER = "What happened\nA blown fuse on nvidia"
 
 
 def tally(server):
-    return [(each.worked, each.failed) for each in server.desk.service.activity.votes()]
+    return [(each.worked, each.failed) for each in server.reception.service.activity.votes()]
 
 
 async def test_a_question_comes_as_buttons_and_the_reply_updates(server):
@@ -42,8 +42,8 @@ async def test_a_question_with_many_choices_comes_as_a_menu(kitchen):
 
 async def test_a_passer_by_cannot_speak_for_the_askers_machine(server):
     answer = await server.ask(FUSE)
-    assert said((await server.bob.click(answer, label="AMD (Radeon)")).followups[0]) == phrases.NOT_YOURS
-    assert said((await server.bob.click(answer, label="Add diagnostics")).response) == phrases.NOT_YOURS
+    assert said((await server.bob.click(answer, label="AMD (Radeon)")).followups[0]) == remarks.NOT_YOURS
+    assert said((await server.bob.click(answer, label="Add diagnostics")).response) == remarks.NOT_YOURS
     assert "Not sure" in said(answer)
 
 
@@ -109,14 +109,14 @@ async def test_a_passer_by_goes_through_the_fixes_in_private(server):
     theirs = (await server.bob.click(answer, label="Didn't work")).followups[0]
     assert theirs.ephemeral and "Descale it." in said(theirs) and "Fill it." in said(answer)
     await server.bob.click(theirs, label="Remove")
-    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == phrases.THANKS
+    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == remarks.THANKS
 
 
 async def test_a_vote_on_a_fix_that_was_since_rewritten_is_not_counted(server, kitchen):
     answer = await server.ask()
     write_case(kitchen, fixes=[{"text": "Buy another.", "outcome": "suggested"}])
-    server.desk.book.refresh()
-    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == phrases.FIX_CHANGED
+    server.reception.book.refresh()
+    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == remarks.FIX_CHANGED
     assert not tally(server)
     assert "No confirmed fix" in said(await server.ask())
 
@@ -143,14 +143,14 @@ async def test_buttons_and_choices_survive_a_restart(kitchen, database_url):
         await server.alice.click(answer, label="AMD (Radeon)")
         await server.restart()
         await server.alice.click(answer, label="It worked")
-        assert [each.case for each in server.desk.service.activity.votes()] == ["fuse-amd"]
+        assert [each.case for each in server.reception.service.activity.votes()] == ["fuse-amd"]
         assert "Fill it." not in said(await server.ask())
-        assert [server.desk.store.claim(2**62), server.desk.store.claim(2**62)] == [True, False]
+        assert [server.reception.store.claim(2**62), server.reception.store.claim(2**62)] == [True, False]
 
 
 async def test_the_asker_the_author_and_moderators_can_remove_a_reply(server, kitchen):
     answer = await server.ask()
-    assert said((await server.bob.click(answer, label="Remove")).response) == phrases.NOT_YOURS
+    assert said((await server.bob.click(answer, label="Remove")).response) == remarks.NOT_YOURS
     message = await server.bob.send(server.channel, EMPTY)
     about_bob = (await server.alice.context_menu(server.channel, "Find a fix", message)).response
     for person, reply in (
@@ -171,15 +171,15 @@ async def test_forget_deletes_one_persons_data_even_where_another_asked(server, 
     assert "(4 in all)" in said((await server.alice.slash(server.channel, "forget")).response)
     assert not tally(server) and FUSE in stored(kitchen)
     assert UNKNOWN.encode() not in (kitchen / "state.sqlite").read_bytes()
-    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == phrases.EXPIRED
+    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == remarks.EXPIRED
 
 
 async def test_an_old_conversation_is_deleted_and_its_reply_can_still_be_removed(server, kitchen):
     answer = await server.ask()
-    with server.desk.service.database.transaction() as transaction:
+    with server.reception.service.database.transaction() as transaction:
         transaction.execute("UPDATE discord_conversations SET created = ?", [time.time() - 15 * DAY])
-    assert said((await server.alice.click(answer, label="More")).response) == phrases.EXPIRED
-    server.desk.upkeep()
+    assert said((await server.alice.click(answer, label="More")).response) == remarks.EXPIRED
+    server.reception.upkeep()
     assert EMPTY not in stored(kitchen)
     await server.alice.click(answer, label="Remove")
     assert not server.replies()
@@ -189,7 +189,7 @@ async def test_a_database_that_fails_costs_the_buttons_and_not_the_answer(server
     (kitchen / "state.sqlite").write_bytes(b"not a database" * 100)
     answer = await server.ask()
     assert "Fill it." in said(answer)
-    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == phrases.NO_STORE
+    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == remarks.NO_STORE
 
 
 async def test_every_message_forbids_pings_and_every_click_is_deferred_first(server):

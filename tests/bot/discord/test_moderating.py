@@ -2,7 +2,7 @@ import discord
 import pytest
 import simcord
 
-from fixbook.discord.wording import phrases
+from fixbook.discord.wording import remarks
 from fixbook.discord.wording.markup import plain
 from tests.bot.discord.rig import EMPTY, FUSE, TOKEN, UNKNOWN, running, said, stored
 
@@ -29,7 +29,7 @@ async def test_members_cannot_moderate(server):
 
 
 async def test_choosing_a_channel_without_the_intent_says_what_to_do(server):
-    assert await moderate(server, "channel", channel=server.channel) == plain(phrases.AUTO_REPLIES_OFF)
+    assert await moderate(server, "channel", channel=server.channel) == plain(remarks.AUTO_REPLIES_OFF)
     await server.alice.send(server.channel, EMPTY)
     assert not server.replies()
 
@@ -135,8 +135,8 @@ async def test_a_solved_post_becomes_a_draft_without_names(server, kitchen):
 
 async def test_drafting_without_the_intent_says_what_to_do(kitchen):
     async with running(kitchen, approved_intents=discord.Intents.default()) as server:
-        assert await moderate(server, "draft", await solved_post(server)) == phrases.NO_CONTENT
-        assert await moderate(server, "draft") == phrases.NOT_A_POST
+        assert await moderate(server, "draft", await solved_post(server)) == remarks.NO_CONTENT
+        assert await moderate(server, "draft") == remarks.NOT_A_POST
 
 
 async def test_leaving_a_server_deletes_its_conversations_and_choices(listening, kitchen):

@@ -18,21 +18,21 @@ from fixbook import (
     Question,
     SimilarThread,
 )
-from fixbook.discord.conversation import Conversation, Place, steps_of
+from fixbook.answer.matches import fit_case
+from fixbook.curation.unanswered import ErrorGroup
+from fixbook.discord.exchange import Channel, Exchange, steps_of
 from fixbook.discord.pace import Pace
-from fixbook.discord.wording import phrases
+from fixbook.discord.wording import remarks
 from fixbook.discord.wording.cards import Menu
 from fixbook.discord.wording.markup import block, clip, length, plain, prose
 from fixbook.discord.wording.pages import answer_page, case_page
 from fixbook.discord.wording.reply import reply
-from fixbook.matches import fit_case
-from fixbook.unanswered import ErrorGroup
 from fixbook_kb.environment.model import Gpu
 from fixbook_kb.environment.questions import question_for
 from fixbook_kb.environment.tables import table
 
-CONVERSATION = Conversation(
-    "c" * 16, "a" * 16, "b" * 16, Place(1, 2), False, Evidence(environment=Environment())
+CONVERSATION = Exchange(
+    "c" * 16, "a" * 16, "b" * 16, Channel(1, 2), False, Evidence(environment=Environment())
 )
 PIECES = [
     "`",
@@ -103,7 +103,7 @@ def answer_quoting(text, **fields):
 
 
 def test_wording_and_parsing_import_no_discord():
-    modules = "fixbook.discord.wording.reply, fixbook.discord.wording.pages, fixbook.discord.desk"
+    modules = "fixbook.discord.wording.reply, fixbook.discord.wording.pages, fixbook.discord.reception"
     subprocess.run(
         [sys.executable, "-c", f"import sys, {modules}; assert 'discord' not in sys.modules"], check=True
     )
@@ -113,7 +113,7 @@ def test_wording_and_parsing_import_no_discord():
 @given(markup)
 def test_a_users_text_forms_no_link_or_mention_and_stays_in_its_block(text):
     match = Match.model_construct(id="a", title="A", cause="B", evidence=[text])
-    cards = [phrases.problem(text), phrases.unanswered([ErrorGroup(text, 1)] * 2, days=1)]
+    cards = [remarks.problem(text), remarks.unanswered([ErrorGroup(text, 1)] * 2, days=1)]
     for answer in (answer_quoting(text), answer_quoting(text, verdict="match", matches=[match])):
         cards += [reply(CONVERSATION, answer), answer_page("c", answer, 0)]
     for card in cards:
@@ -141,7 +141,7 @@ def test_nothing_breaks_discords_limits_however_long(unit, size):
     )
     cards = [reply(CONVERSATION, answer, step=step) for step in (0, 3)]
     cards += [answer_page("c" * 16, answer, 0), answer_page("c" * 16, answer, 99), case_page(matches[0], 1)]
-    for card in [*cards, phrases.unanswered([ErrorGroup(text, 10**6)] * 50, days=30)]:
+    for card in [*cards, remarks.unanswered([ErrorGroup(text, 10**6)] * 50, days=30)]:
         assert_within_limits(card)
     assert "Careful" in cards[0].text and "revoke" in cards[0].fitting_fields()[0][1]
     assert all("One question" in card.fitting_fields()[-1][0] for card in cards[:2])

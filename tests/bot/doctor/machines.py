@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from fixbook import doctor
+from fixbook.doctor import script as doctor
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals or shell scripts")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's tools")

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from fixbook import doctor, handouts
 from fixbook.cli.running.exits import read_exit
 from fixbook.cli.running.target import accelerate_settings, target_of
+from fixbook.doctor import handouts
+from fixbook.doctor import script as doctor
 from tests.bot.doctor.machines import (
     CRASHING,
     NO_KERNEL,

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fixbook import doctor
+from fixbook.doctor import script as doctor
 from tests.bot.doctor.machines import add_tool, posix_only, write
 from tests.support import shared
 

@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from fixbook import doctor
+from fixbook.doctor import script as doctor
 from fixbook_kb.environment.readers.doctor import FORMAT, read_doctor, without_doctor
 from fixbook_kb.problems import BadInput, LimitExceeded
 

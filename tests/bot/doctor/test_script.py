@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from fixbook import doctor, handouts
+from fixbook.doctor import handouts
+from fixbook.doctor import script as doctor
 from fixbook_kb.environment.readers.doctor import read_doctor
 from tests.bot.doctor.machines import (
     CRASHING,

@@ -3,15 +3,15 @@
 import pytest
 from aiohttp import web
 
-from fixbook.github import conversations, people
-from fixbook.tracker import discussions as reading
+from fixbook.github import people, venues
+from fixbook.github.api import discussions as reading
 from tests.bot.github.discussions import schema
 from tests.bot.github.rig import KNOWN, OTHER, TITLE, UNKNOWN, until
 from tests.bot.github.scripted import APP_BOT, BOT, user
 
 QUERIES = {
     name: query
-    for module in (conversations, people, reading)
+    for module in (venues, people, reading)
     for name, query in vars(module).items()
     if name.endswith("_QUERY")
 }

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from fixbook import Settings
-from fixbook.tracker.fetch import fetch_threads
+from fixbook.github.api.fetch import fetch_threads
 from fixbook_index.threads.store import ThreadStore
 from tests.bot.github.rig import KNOWN, OTHER, SECRET, TITLE, UNKNOWN, request, until
 from tests.bot.github.tools import node_module, program

@@ -11,7 +11,7 @@ from fixbook import Settings
 from fixbook.github import queue as module
 from fixbook.github.events import job_for
 from fixbook.github.queue import Queue, queue_depth
-from fixbook.store.database import open_database
+from fixbook.hosting.connect import open_database
 from tests.bot.github.rig import KNOWN
 from tests.bot.github.scripted import ScriptedGitHub
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from fixbook.github.events import job_for
+from fixbook.hosting.database import StoreUnavailable
 from fixbook.settings.github import GitHubSettings
-from fixbook.store.database import StoreUnavailable
 from fixbook_kb.problems import BadInput
 from tests.bot.github.rig import KNOWN, TITLE, sign
 from tests.bot.github.scripted import TOKEN

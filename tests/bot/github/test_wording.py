@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from fixbook.answer import Answer, FittedFix, Match, SimilarThread
+from fixbook.answer.model import Answer, FittedFix, Match, SimilarThread
 from fixbook.github.rules import Rules
 from fixbook.github.wording import comment_for
 from fixbook_kb.environment.model import Environment, Finding

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from fixbook.answer import Answer
+from fixbook.answer.model import Answer
 from tests.bot.web.servers import KNOWN, LOG, UNKNOWN, multipart, serving, site_of
 from tests.library import AMBIGUOUS
 from tests.support import run_fixbook

@@ -9,7 +9,7 @@ from html import unescape
 import pytest
 
 from fixbook import BadInput
-from fixbook.desk import Day
+from fixbook.curation.desk import Day
 from fixbook.web.chart import stacked
 from fixbook.web.sessions import SESSION_SECONDS, Sessions
 from tests.bot.web.servers import KNOWN, TOKEN, UNKNOWN, hidden, multipart, serving, site_of

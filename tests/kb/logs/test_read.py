@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fixbook_kb.logs.files import collect
+from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.logs.model import Part, Report, Role
 from fixbook_kb.logs.read import read
 

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from fixbook import doctor
+from fixbook.doctor import script as doctor
 
 _PYTHON = r"(?i)pythonw?[\d.]*t?(\.exe)?"
 _LAUNCHER_SUFFIXES = (".bat", ".cmd", ".ps1", ".sh")

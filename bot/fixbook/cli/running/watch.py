@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from types import FrameType
 
 from fixbook.cli.running.exits import CONTROL_C_EXIT
-from fixbook.doctor import Log, end_tree
+from fixbook.doctor.script import Log, end_tree
 
 # Once the command has ended, a background child of it may hold the streams open for ever.
 LINGER_SECONDS = 0.5

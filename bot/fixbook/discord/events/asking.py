@@ -5,11 +5,11 @@ from typing import Any
 import discord
 from discord import app_commands, ui
 
-from fixbook.discord.conversation import Conversation
 from fixbook.discord.events.sending import Interaction, admit, attending, place_of, show, whisper
 from fixbook.discord.events.uploads import submission_in, uploads
+from fixbook.discord.exchange import Exchange
 from fixbook.discord.parsing import Submission, from_form
-from fixbook.discord.wording import phrases
+from fixbook.discord.wording import remarks
 from fixbook.discord.wording.cards import Card
 from fixbook.discord.wording.reply import reply
 from fixbook_kb.limits import MAX_FILES
@@ -49,36 +49,36 @@ async def _ask(
 ) -> None:
     admit(interaction)
     await interaction.response.defer(ephemeral=private, thinking=True)
-    desk, place, asker = interaction.client.desk, place_of(interaction), interaction.user.id
-    if not submission.has_report and (earlier := await desk.latest(asker, place)):
-        card = await card_of(interaction, await desk.add(earlier, submission))
+    reception, place, asker = interaction.client.reception, place_of(interaction), interaction.user.id
+    if not submission.has_report and (earlier := await reception.latest(asker, place)):
+        card = await card_of(interaction, await reception.add(earlier, submission))
         if earlier.private and not private:
-            await show(interaction, Card(phrases.ADDED_PRIVATELY))
+            await show(interaction, Card(remarks.ADDED_PRIVATELY))
             await whisper(interaction, card)
         else:
             await show(interaction, card)
         return
-    evidence = await desk.examine(submission)
-    answer = await desk.answer(evidence, place)
-    conversation = await desk.begin(
+    evidence = await reception.examine(submission)
+    answer = await reception.answer(evidence, place)
+    conversation = await reception.begin(
         evidence, answer, asker=asker, author=author or asker, place=place, private=private
     )
     await show(interaction, reply(conversation, answer))
 
 
-async def card_of(interaction: Interaction, conversation: Conversation) -> Card:
+async def card_of(interaction: Interaction, conversation: Exchange) -> Card:
     return reply(
-        conversation, await interaction.client.desk.answer(conversation.evidence, conversation.place)
+        conversation, await interaction.client.reception.answer(conversation.evidence, conversation.place)
     )
 
 
 async def _add(interaction: Interaction, conversation_id: str, submission: Submission) -> None:
     admit(interaction)
     await interaction.response.defer()
-    desk = interaction.client.desk
+    reception = interaction.client.reception
     await show(
         interaction,
-        await card_of(interaction, await desk.add(await desk.recall(conversation_id), submission)),
+        await card_of(interaction, await reception.add(await reception.recall(conversation_id), submission)),
     )
 
 

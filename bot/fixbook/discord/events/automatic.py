@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import discord
 
-from fixbook.discord.conversation import Place
 from fixbook.discord.events.sending import message_of
 from fixbook.discord.events.uploads import submission_in
+from fixbook.discord.exchange import Channel
 from fixbook.discord.wording.cards import Card
 from fixbook.discord.wording.reply import reply
 from fixbook_kb.problems import BadInput, FixbookError
@@ -27,11 +27,13 @@ async def on_message(bot: "Bot", message: discord.Message) -> None:
         return
     channel = message.channel
     home = channel.parent_id if isinstance(channel, discord.Thread) else channel.id
-    if str(home) not in bot.desk.store.chosen(message.guild.id, "channel") or not _is_asking(bot, message):
+    if str(home) not in bot.reception.store.chosen(message.guild.id, "channel") or not _is_asking(
+        bot, message
+    ):
         return
     with bot.working():
         try:
-            await _consider(bot, message, Place(message.guild.id, channel.id), home)
+            await _consider(bot, message, Channel(message.guild.id, channel.id), home)
         except BadInput:
             pass  # Nobody asked, so nobody is told that there was nothing to read.
         except FixbookError as problem:
@@ -46,24 +48,26 @@ def _is_asking(bot: "Bot", message: discord.Message) -> bool:
     return message.author.id == post.owner_id and age < timedelta(days=bot.settings.discord.keep_days)
 
 
-async def _consider(bot: "Bot", message: discord.Message, place: Place, home: int) -> None:
-    desk, author, now = bot.desk, message.author.id, message.created_at.timestamp()
+async def _consider(bot: "Bot", message: discord.Message, place: Channel, home: int) -> None:
+    reception, author, now = bot.reception, message.author.id, message.created_at.timestamp()
     post = place.channel if isinstance(message.channel, discord.Thread) else message.id
-    if bot.cooldown.wait((home, author), now) or await asyncio.to_thread(desk.store.is_answered, post):
+    if bot.cooldown.wait((home, author), now) or await asyncio.to_thread(reception.store.is_answered, post):
         return
     submission = submission_in(message)
     if not bot.listening.take(author, now):
         return
-    evidence = await desk.examine(submission)
-    answer = await desk.answer(evidence, place)
+    evidence = await reception.examine(submission)
+    answer = await reception.answer(evidence, place)
     if answer.verdict != "match" or not bot.cooldown.take((home, author), now):
         return
-    if not await asyncio.to_thread(desk.store.claim, post):
+    if not await asyncio.to_thread(reception.store.claim, post):
         return
-    conversation = await desk.begin(evidence, answer, asker=author, author=author, place=place, private=False)
+    conversation = await reception.begin(
+        evidence, answer, asker=author, author=author, place=place, private=False
+    )
     if not await _send(message, reply(conversation, answer)):
-        await asyncio.to_thread(desk.store.release, post)
-        await asyncio.to_thread(desk.store.delete, conversation.id)
+        await asyncio.to_thread(reception.store.release, post)
+        await asyncio.to_thread(reception.store.delete, conversation.id)
 
 
 async def _send(message: discord.Message, card: Card) -> bool:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any, cast
 
 from fixbook.discord.actions import Action, Verb, is_owner
-from fixbook.discord.conversation import steps_of
 from fixbook.discord.events.asking import DiagnosticsForm, ReportForm, card_of
 from fixbook.discord.events.lookup import case_in_use
 from fixbook.discord.events.sending import Interaction, attending, show, whisper
-from fixbook.discord.wording import phrases
+from fixbook.discord.exchange import steps_of
+from fixbook.discord.wording import remarks
 from fixbook.discord.wording.cards import Card
 from fixbook.discord.wording.pages import answer_page, case_page
 from fixbook.discord.wording.reply import reply
@@ -27,16 +27,16 @@ async def on_click(interaction: Interaction) -> None:
 
 async def _vote(interaction: Interaction, action: Action) -> None:
     await interaction.response.defer()
-    desk, user = interaction.client.desk, interaction.user.id
-    conversation = await desk.recall(action.subject)
-    answer = await desk.answer(conversation.evidence, conversation.place)
+    reception, user = interaction.client.reception, interaction.user.id
+    conversation = await reception.recall(action.subject)
+    answer = await reception.answer(conversation.evidence, conversation.place)
     steps = steps_of(answer)
     number = next((at for at, step in enumerate(steps) if step.fix and step.fix.id == action.value), None)
     if number is None:
-        raise BadInput(phrases.FIX_CHANGED)
-    await desk.vote(conversation, steps[number], user=user, worked=action.verb is Verb.WORKED)
+        raise BadInput(remarks.FIX_CHANGED)
+    await reception.vote(conversation, steps[number], user=user, worked=action.verb is Verb.WORKED)
     if action.verb is Verb.WORKED:
-        await whisper(interaction, Card(phrases.THANKS, tone="good"))
+        await whisper(interaction, Card(remarks.THANKS, tone="good"))
     else:
         # A passer-by with the same error goes through the fixes in private.
         theirs = is_owner(user, conversation.owners) or _is_private(interaction)
@@ -45,18 +45,20 @@ async def _vote(interaction: Interaction, action: Action) -> None:
 
 async def _take_reply(interaction: Interaction, action: Action) -> None:
     await interaction.response.defer()
-    desk = interaction.client.desk
-    conversation = await desk.recall(action.subject)
+    reception = interaction.client.reception
+    conversation = await reception.recall(action.subject)
     _require_say(interaction, conversation.owners)
     fact, _, choice = action.value.partition("=")
-    await show(interaction, await card_of(interaction, await desk.add_facts(conversation, {fact: choice})))
+    await show(
+        interaction, await card_of(interaction, await reception.add_facts(conversation, {fact: choice}))
+    )
 
 
 async def _more(interaction: Interaction, action: Action) -> None:
     await interaction.response.defer(ephemeral=True, thinking=action.verb is Verb.MORE)
-    desk = interaction.client.desk
-    conversation = await desk.recall(action.subject)
-    answer = await desk.answer(conversation.evidence, conversation.place)
+    reception = interaction.client.reception
+    conversation = await reception.recall(action.subject)
+    answer = await reception.answer(conversation.evidence, conversation.place)
     await show(interaction, answer_page(conversation.id, answer, int(action.value)))
 
 
@@ -77,14 +79,14 @@ async def _remove(interaction: Interaction, action: Action) -> None:
     await interaction.response.defer()
     await interaction.delete_original_response()
     if action.subject and (not _is_private(interaction) or is_owner(interaction.user.id, action.value)):
-        await asyncio.to_thread(interaction.client.desk.store.delete, action.subject)
+        await asyncio.to_thread(interaction.client.reception.store.delete, action.subject)
 
 
 def _require_say(interaction: Interaction, owners: str) -> None:
     may = interaction.permissions
     moderates = may.manage_messages or may.manage_guild or may.administrator
     if not is_owner(interaction.user.id, owners) and not (interaction.guild_id and moderates):
-        raise BadInput(phrases.NOT_YOURS)
+        raise BadInput(remarks.NOT_YOURS)
 
 
 def _is_private(interaction: Interaction) -> bool:

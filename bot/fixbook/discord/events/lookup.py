@@ -6,14 +6,14 @@ import io
 import discord
 from discord import app_commands
 
-from fixbook.answer import Match
+from fixbook.answer.model import Match
 from fixbook.discord.actions import tag
 from fixbook.discord.events.sending import Interaction, admit, attending, message_of, show
-from fixbook.discord.wording import phrases
+from fixbook.discord.wording import remarks
 from fixbook.discord.wording.cards import CHOICES_LIMIT
 from fixbook.discord.wording.markup import clip, one_line
 from fixbook.discord.wording.pages import case_page
-from fixbook.handouts import BAT_NAME, SCRIPT_NAME, doctor_bat, doctor_script
+from fixbook.doctor.handouts import BAT_NAME, SCRIPT_NAME, doctor_bat, doctor_script
 from fixbook_kb.problems import BadInput
 
 
@@ -23,7 +23,7 @@ async def suggest_cases(
     words = typed.casefold().split()
     fitting = [
         each
-        for each in await asyncio.to_thread(interaction.client.desk.book.cases)
+        for each in await asyncio.to_thread(interaction.client.reception.book.cases)
         if each.id not in without and all(word in f"{each.id} {each.title}".casefold() for word in words)
     ]
     fitting.sort(key=lambda each: (-sum(word in each.id for word in words), len(each.id), each.id))
@@ -38,10 +38,10 @@ async def _suggest_in_use(interaction: Interaction, typed: str) -> list[app_comm
 
 
 async def case_in_use(interaction: Interaction, case_id: str) -> Match:
-    book = interaction.client.desk.book
+    book = interaction.client.reception.book
     found = await asyncio.to_thread(book.case, case_id)
     if not found or not {found.id, *found.aliases}.isdisjoint(_cases_off(interaction)):
-        raise BadInput(phrases.NO_SUCH_CASE)
+        raise BadInput(remarks.NO_SUCH_CASE)
     return await asyncio.to_thread(book.show, found)
 
 
@@ -53,12 +53,12 @@ async def _case_named(interaction: Interaction, typed: str) -> Match:
         if not (fitting := await _suggest_in_use(interaction, typed)):
             raise
     if len(fitting) > 1:
-        raise BadInput(phrases.which_case([each.value for each in fitting]))
+        raise BadInput(remarks.which_case([each.value for each in fitting]))
     return await case_in_use(interaction, fitting[0].value)
 
 
 def _cases_off(interaction: Interaction) -> list[str]:
-    return interaction.client.desk.store.chosen(interaction.guild_id, "case-off")
+    return interaction.client.reception.store.chosen(interaction.guild_id, "case-off")
 
 
 @app_commands.describe(id="Type a few words, and pick a case.")
@@ -79,7 +79,7 @@ async def doctor(interaction: Interaction) -> None:
             lambda: {BAT_NAME: doctor_bat(), SCRIPT_NAME: doctor_script().encode()}
         )
         await interaction.edit_original_response(
-            **message_of(phrases.doctor(tag(interaction.user.id))),
+            **message_of(remarks.doctor(tag(interaction.user.id))),
             attachments=[discord.File(io.BytesIO(data), name) for name, data in handouts.items()],
         )
 
@@ -87,4 +87,6 @@ async def doctor(interaction: Interaction) -> None:
 async def forget(interaction: Interaction) -> None:
     async with attending(interaction):
         await interaction.response.defer(ephemeral=True)
-        await show(interaction, phrases.forgotten(await interaction.client.desk.forget(interaction.user.id)))
+        await show(
+            interaction, remarks.forgotten(await interaction.client.reception.forget(interaction.user.id))
+        )

@@ -5,13 +5,13 @@ import asyncio
 import discord
 from discord import app_commands
 
+from fixbook.curation.drafts import Drafts
+from fixbook.curation.unanswered import group_errors
 from fixbook.discord.events.automatic import lacking_permissions
 from fixbook.discord.events.lookup import suggest_cases
 from fixbook.discord.events.posts import read_post
 from fixbook.discord.events.sending import Interaction, admit, attending, show
-from fixbook.discord.wording import phrases
-from fixbook.drafts import Drafts
-from fixbook.unanswered import group_errors
+from fixbook.discord.wording import remarks
 from fixbook_kb.problems import BadInput
 
 
@@ -35,12 +35,12 @@ class Moderation(app_commands.Group, name="fixbook", description="Set up fixbook
             await interaction.response.defer(ephemeral=True)
             bot = interaction.client
             if enabled and not bot.settings.discord.auto_replies:
-                raise BadInput(phrases.AUTO_REPLIES_OFF)
+                raise BadInput(remarks.AUTO_REPLIES_OFF)
             await asyncio.to_thread(
-                bot.desk.store.choose, channel.guild.id, "channel", str(channel.id), chosen=enabled
+                bot.reception.store.choose, channel.guild.id, "channel", str(channel.id), chosen=enabled
             )
             lacking = lacking_permissions(channel)
-            await show(interaction, phrases.channel_set(channel.id, enabled=enabled, lacking=lacking))
+            await show(interaction, remarks.channel_set(channel.id, enabled=enabled, lacking=lacking))
 
     @app_commands.command(description="Turn a case off for this server, or on again.")
     @app_commands.describe(id="The case.", enabled="Whether it is shown here.")
@@ -48,13 +48,13 @@ class Moderation(app_commands.Group, name="fixbook", description="Set up fixbook
     async def case(self, interaction: Interaction, id: str, enabled: bool) -> None:
         async with attending(interaction):
             await interaction.response.defer(ephemeral=True)
-            desk, server = interaction.client.desk, _server(interaction).id
-            if not (found := await asyncio.to_thread(desk.book.case, id.partition(":")[0].strip())):
-                raise BadInput(phrases.NO_SUCH_CASE)
+            reception, server = interaction.client.reception, _server(interaction).id
+            if not (found := await asyncio.to_thread(reception.book.case, id.partition(":")[0].strip())):
+                raise BadInput(remarks.NO_SUCH_CASE)
             # It may have been turned off under a name that it has since lost.
             for name in [found.id, *(found.aliases if enabled else [])]:
-                await asyncio.to_thread(desk.store.choose, server, "case-off", name, chosen=not enabled)
-            await show(interaction, phrases.case_set(found.id, enabled=enabled))
+                await asyncio.to_thread(reception.store.choose, server, "case-off", name, chosen=not enabled)
+            await show(interaction, remarks.case_set(found.id, enabled=enabled))
 
     @app_commands.command(
         description="Show the chosen channels, missing permissions, and cases that are off."
@@ -63,10 +63,12 @@ class Moderation(app_commands.Group, name="fixbook", description="Set up fixbook
         async with attending(interaction):
             await interaction.response.defer(ephemeral=True)
             bot, server = interaction.client, _server(interaction)
-            channels = (server.get_channel(int(name)) for name in bot.desk.store.chosen(server.id, "channel"))
-            card = phrases.status(
+            channels = (
+                server.get_channel(int(name)) for name in bot.reception.store.chosen(server.id, "channel")
+            )
+            card = remarks.status(
                 {channel.id: lacking_permissions(channel) for channel in channels if channel},
-                bot.desk.store.chosen(server.id, "case-off"),
+                bot.reception.store.chosen(server.id, "case-off"),
                 auto_replies=bot.settings.discord.auto_replies,
             )
             await show(interaction, card)
@@ -77,21 +79,23 @@ class Moderation(app_commands.Group, name="fixbook", description="Set up fixbook
             admit(interaction)
             await interaction.response.defer(ephemeral=True)
             bot = interaction.client
-            errors = await bot.desk.unanswered(_server(interaction).id)
-            groups = await asyncio.to_thread(lambda: group_errors(errors, bot.desk.book.encoder))
-            await show(interaction, phrases.unanswered(groups, days=bot.settings.keep_errors_days))
+            errors = await bot.reception.unanswered(_server(interaction).id)
+            groups = await asyncio.to_thread(lambda: group_errors(errors, bot.reception.book.encoder))
+            await show(interaction, remarks.unanswered(groups, days=bot.settings.keep_errors_days))
 
     @app_commands.command(description="Turn this solved post into a draft case, for review.")
     async def draft(self, interaction: Interaction) -> None:
         async with attending(interaction):
             if not isinstance(interaction.channel, discord.Thread):
-                raise BadInput(phrases.NOT_A_POST)
+                raise BadInput(remarks.NOT_A_POST)
             admit(interaction)
             await interaction.response.defer(ephemeral=True)
             thread = await read_post(interaction.channel)
-            if not (ids := await asyncio.to_thread(Drafts(interaction.client.desk.book).add_thread, thread)):
-                raise BadInput(phrases.NO_FAULT)
-            await show(interaction, phrases.drafted(ids))
+            if not (
+                ids := await asyncio.to_thread(Drafts(interaction.client.reception.book).add_thread, thread)
+            ):
+                raise BadInput(remarks.NO_FAULT)
+            await show(interaction, remarks.drafted(ids))
 
 
 def _server(interaction: Interaction) -> discord.Guild:

@@ -7,9 +7,9 @@ from contextlib import suppress
 import discord
 
 from fixbook.discord.events.uploads import uploads
-from fixbook.discord.wording import phrases
+from fixbook.discord.wording import remarks
 from fixbook_kb.limits import MAX_FILES
-from fixbook_kb.logs.files import collect
+from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.problems import BadInput, FixbookError
 from fixbook_kb.threads.model import Comment, Thread
 
@@ -23,12 +23,12 @@ async def read_post(post: discord.Thread) -> Thread:
     messages = [each for each in await _history(post) if each.type in _SAID and not each.author.bot]
     if not messages:
         raise BadInput(
-            phrases.NO_FAULT
+            remarks.NO_FAULT
             if post.permissions_for(post.guild.me).read_message_history
-            else phrases.CANNOT_READ_POST
+            else remarks.CANNOT_READ_POST
         )
     if not any(message.content or message.attachments for message in messages):
-        raise BadInput(phrases.NO_CONTENT)
+        raise BadInput(remarks.NO_CONTENT)
     # Drafting needs to tell the speakers apart, and no more.
     speakers = list(dict.fromkeys(message.author.id for message in messages))
     logs = await _logs(messages)
@@ -57,7 +57,7 @@ async def _history(post: discord.Thread) -> list[discord.Message]:
     try:
         messages = [message async for message in post.history(limit=_MOST_MESSAGES, oldest_first=True)]
     except discord.Forbidden:
-        raise BadInput(phrases.CANNOT_READ_POST) from None
+        raise BadInput(remarks.CANNOT_READ_POST) from None
     if isinstance(post.parent, discord.TextChannel):
         # Such a thread may hang from a message in the channel, which then is the report.
         with suppress(discord.NotFound, discord.Forbidden):

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import discord
 
-from fixbook.discord.conversation import Place
-from fixbook.discord.wording import phrases
+from fixbook.discord.exchange import Channel
+from fixbook.discord.wording import remarks
 from fixbook.discord.wording.cards import Card, Menu
-from fixbook.store.database import StoreUnavailable
+from fixbook.hosting.database import StoreUnavailable
 from fixbook_kb.problems import FixbookError
 
 if TYPE_CHECKING:
@@ -73,12 +73,12 @@ async def whisper(interaction: Interaction, card: Card) -> None:
         await interaction.response.send_message(**message_of(card), ephemeral=True)
 
 
-def place_of(interaction: Interaction) -> Place:
-    return Place(interaction.guild_id, interaction.channel_id or 0)
+def place_of(interaction: Interaction) -> Channel:
+    return Channel(interaction.guild_id, interaction.channel_id or 0)
 
 
 def admit(interaction: Interaction) -> None:
-    interaction.client.desk.admit(interaction.user.id, interaction.created_at.timestamp())
+    interaction.client.reception.admit(interaction.user.id, interaction.created_at.timestamp())
 
 
 @asynccontextmanager
@@ -89,18 +89,18 @@ async def attending(interaction: Interaction) -> AsyncIterator[None]:
             yield
         except StoreUnavailable as problem:
             _log.error("%s", problem)
-            await _apologise(interaction, phrases.NO_STORE)
+            await _apologise(interaction, remarks.NO_STORE)
         except FixbookError as problem:
             await _apologise(interaction, str(problem))
         except Exception as failure:
             if isinstance(failure, discord.NotFound) and failure.code in _GONE:
                 _log.warning("a reply could not be delivered: %s", failure)
                 return
-            await _apologise(interaction, phrases.CRASHED)
+            await _apologise(interaction, remarks.CRASHED)
             raise
 
 
 async def _apologise(interaction: Interaction, message: str) -> None:
     thinking = interaction.response.type is discord.InteractionResponseType.deferred_channel_message
     with suppress(discord.HTTPException):
-        await (show if thinking else whisper)(interaction, phrases.problem(message))
+        await (show if thinking else whisper)(interaction, remarks.problem(message))

@@ -7,7 +7,7 @@ import aiohttp
 import discord
 
 from fixbook.discord.parsing import Submission, from_message
-from fixbook.discord.wording import phrases
+from fixbook.discord.wording import remarks
 from fixbook_kb.problems import FixbookError
 
 
@@ -22,7 +22,7 @@ class Attached:
         try:
             return await self.attachment.read()
         except (discord.HTTPException, aiohttp.ClientError, TimeoutError) as failure:
-            raise FixbookError(phrases.NO_DOWNLOAD) from failure
+            raise FixbookError(remarks.NO_DOWNLOAD) from failure
 
 
 def uploads(attachments: Iterable[discord.Attachment | None]) -> list[Attached]:

@@ -27,7 +27,7 @@ class Menu:
     labels: dict[str, str]  # By value.
 
 
-Row = tuple[Button, ...] | Menu
+ActionRow = tuple[Button, ...] | Menu
 Field = tuple[str, str]
 
 
@@ -40,7 +40,7 @@ class Card:
     question: Field | None = None  # Always shown, and last, so that it is beside its buttons.
     footer: str = ""
     tone: Tone = "neutral"
-    rows: tuple[Row, ...] = ()
+    rows: tuple[ActionRow, ...] = ()
 
     def fitting_fields(self) -> list[Field]:
         """Those that have something to say, while there is room in the embed."""

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from fixbook.answer import Answer, Match
+from fixbook.answer.help import help_request
+from fixbook.answer.model import Answer, Match
 from fixbook.discord.actions import Action, Verb
 from fixbook.discord.wording import parts
 from fixbook.discord.wording.cards import Button, Card
 from fixbook.discord.wording.markup import block, clip, code, length, plain, prose
-from fixbook.next_steps import help_request
 
 _PAGE = 4000
 _PARAGRAPH = 3500

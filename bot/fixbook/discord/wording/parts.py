@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from fixbook.answer import Answer, FittedFix, Match, SimilarThread
+from fixbook.answer.help import describe_machine
+from fixbook.answer.model import Answer, FittedFix, Match, SimilarThread
 from fixbook.discord.wording.markup import block, clip, code, is_url, length, link, plain, prose
-from fixbook.next_steps import describe_machine
 from fixbook_kb.environment.model import Finding
 
 TRIED_IN_VAIN = "Others tried in vain"

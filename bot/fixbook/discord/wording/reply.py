@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from fixbook.answer import Answer
+from fixbook.answer.model import Answer
 from fixbook.discord.actions import Action, Verb
-from fixbook.discord.conversation import Conversation, Step, steps_of
+from fixbook.discord.exchange import Exchange, Step, steps_of
 from fixbook.discord.wording import parts
-from fixbook.discord.wording.cards import CHOICES_LIMIT, FIELD_LIMIT, Button, Card, Field, Menu, Row
+from fixbook.discord.wording.cards import CHOICES_LIMIT, FIELD_LIMIT, ActionRow, Button, Card, Field, Menu
 from fixbook.discord.wording.markup import block, clip, lines_within, one_line, plain, prose
 from fixbook_kb.environment.model import Question
 
@@ -18,7 +18,7 @@ _FOR_HELPERS = (
 )
 
 
-def reply(conversation: Conversation, answer: Answer, *, step: int = 0) -> Card:
+def reply(conversation: Exchange, answer: Answer, *, step: int = 0) -> Card:
     """`step` counts the fixes that did not work."""
     steps = steps_of(answer)
     error = clip(answer.error.text, 300, block) if answer.error else ""
@@ -38,7 +38,7 @@ def reply(conversation: Conversation, answer: Answer, *, step: int = 0) -> Card:
     )
 
 
-def _without_a_fix(conversation: Conversation, answer: Answer, error: str) -> Card:
+def _without_a_fix(conversation: Exchange, answer: Answer, error: str) -> Card:
     return Card(
         "\n".join(filter(None, [error, lines_within(parts.machine(answer), 600)])),
         title="That was the last known fix" if answer.matches else "No known case fits this report",
@@ -94,7 +94,7 @@ def _listed(name: str, lines: list[str]) -> Field:
     return name, lines_within(lines[:_MOST_LISTED], FIELD_LIMIT)
 
 
-def _rows(conversation: Conversation, answer: Answer, step: Step | None) -> Iterator[Row]:
+def _rows(conversation: Exchange, answer: Answer, step: Step | None) -> Iterator[ActionRow]:
     def button(label: str, verb: Verb, value: str) -> Button:
         return Button(
             label, Action(verb, conversation.id, value), "good" if verb is Verb.WORKED else "neutral"
@@ -112,7 +112,7 @@ def _rows(conversation: Conversation, answer: Answer, step: Step | None) -> Iter
     )
 
 
-def _choices(conversation: Conversation, question: Question) -> Row:
+def _choices(conversation: Exchange, question: Question) -> ActionRow:
     pairs = zip(question.choices, question.labels or question.choices, strict=True)
     labels = {choice: clip(label, 80, one_line) for choice, label in list(pairs)[:CHOICES_LIMIT]}
     if len(labels) > _MOST_BUTTONS:

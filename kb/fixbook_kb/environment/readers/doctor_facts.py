@@ -36,7 +36,7 @@ def _shaped(pattern: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-Text = Annotated[str, AfterValidator(_text)]
+Printable = Annotated[str, AfterValidator(_text)]
 Count = Annotated[int, Field(ge=0, le=2**40, strict=True)]
 Version = Annotated[str | None, _shaped(r"\d[\w.+!-]{0,63}")]
 Name = Annotated[str | None, _shaped(r"\w[\w.,+-]{0,63}")]
@@ -50,7 +50,7 @@ class _Section(Record):
 
 class _System(_Section):
     os: Os
-    os_version: Text | None = None
+    os_version: Printable | None = None
     wsl: bool | None = None
     container: bool | None = None
     shell: Shell | None = None
@@ -61,7 +61,7 @@ class _System(_Section):
 
 class _Gpu(_Section):
     vendor: Vendor | None = None
-    name: Text | None = None
+    name: Printable | None = None
     vram_mb: Count | None = None
     arch: Arch = None
     integrated: bool | None = None
@@ -83,13 +83,13 @@ class _App(_Section):
 
 class _Python(_Section):
     version: Version = None
-    interpreter: Text | None = None
+    interpreter: Printable | None = None
     guessed: bool = False
 
 
 class _Torch(_Section):
     status: TorchStatus | None = None
-    error: Text | None = None
+    error: Printable | None = None
     backend: Backend | None = None
     build: TorchBuild | None = None
     cuda: Version = None

@@ -1,0 +1,79 @@
+"""The one answer that every front end renders."""
+
+from typing import Any
+
+from pydantic import Field
+
+from fixbook_index.ranking.decide import Verdict
+from fixbook_kb.cases.model import Outcome
+from fixbook_kb.environment.model import Environment, Finding, Question
+from fixbook_kb.record import Record
+
+
+class ErrorLine(Record):
+    text: str
+    file: str | None = None
+    line: int | None = None
+
+
+class FittedFix(Record):
+    """A fix as it applies to this user's machine."""
+
+    id: str  # Stable while the fix's text is, so that votes can name it.
+    text: str
+    commands: list[str] = []
+    outcome: Outcome
+    sources: list[str] = []
+    warning: str | None = None
+
+
+class Match(Record):
+    id: str
+    title: str
+    cause: str
+    evidence: list[str] = []
+    fixes: list[FittedFix] = []
+    sources: list[str] = []
+
+    @property
+    def to_try(self) -> list[FittedFix]:
+        return [fix for fix in self.fixes if fix.outcome in ("confirmed", "suggested")]
+
+    @property
+    def tried_in_vain(self) -> list[FittedFix]:
+        return [fix for fix in self.fixes if fix.outcome == "failed"]
+
+    @property
+    def has_confirmed_fix(self) -> bool:
+        return any(fix.outcome == "confirmed" for fix in self.fixes)
+
+
+class SimilarThread(Record):
+    repo: str
+    number: int
+    url: str | None = None
+    title: str
+    state: str | None = None
+    fix_url: str | None = None  # The comment that somebody confirmed to work.
+    reviewed: bool = False
+
+
+class Answer(Record):
+    schema_version: int = Field(default=1, serialization_alias="schema")
+    verdict: Verdict
+    error: ErrorLine | None = None
+    environment: Environment
+    matches: list[Match] = []
+    findings: list[Finding] = []
+    question: Question | None = None
+    threads: list[SimilarThread] = []
+    notices: list[str] = []
+    log_request: str | None = None  # Where to find the log, when the report lacks its error line.
+    help_request: str | None = None  # A redacted post for human helpers, when no case is known.
+    secrets: list[str] = []  # Kinds of secret in the report, which their owner should revoke.
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True)
+
+    def to_json(self, *, indent: int | None = None) -> str:
+        return self.model_dump_json(by_alias=True, indent=indent)

@@ -1,0 +1,1 @@
+"""The desk's work, without a screen: unanswered errors, drafts and activity."""

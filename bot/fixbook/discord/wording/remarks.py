@@ -1,0 +1,116 @@
+"""The bot's short messages."""
+
+from collections.abc import Sequence
+
+from fixbook.curation.unanswered import ErrorGroup
+from fixbook.discord.actions import Action, Verb
+from fixbook.discord.wording.cards import FIELD_LIMIT, Button, Card
+from fixbook.discord.wording.markup import block, clip, code, lines_within, plain
+from fixbook.doctor.handouts import BAT_NAME, SCRIPT_NAME
+
+BUSY = "fixbook is very busy just now. Please try again in a minute."
+STOPPING = "fixbook is restarting. Please try again in a minute."
+EXPIRED = "This conversation has expired or was deleted. Please ask again with /fix."
+FIX_CHANGED = "That fix has changed since this reply was written. Please ask again with /fix."
+NOT_YOURS = "Only the person who asked, or a moderator, can do that. For an answer of your own, use /fix."
+NO_STORE = "fixbook cannot reach its database just now. Please try again later."
+NO_DOWNLOAD = "Discord did not hand over the attachment. Please attach it again."
+CRASHED = "Sorry, something went wrong inside fixbook. Whoever runs the bot will find the reason in its log."
+NO_SUCH_CASE = "There is no such case here. Type a few words of its title, and pick it from the list."
+THANKS = "Thanks, your vote is recorded. It helps to put the fixes that work first."
+ADDED_PRIVATELY = "The diagnostics were added to your private answer."
+NOT_A_POST = "Use this inside the forum post or thread that was solved."
+NO_FAULT = "No fault was found in this post, so there is no draft."
+CANNOT_READ_POST = "fixbook may not read this post. Give it View Channel and Read Message History here."
+NO_CONTENT = (
+    "Discord hides the text of this post from fixbook. Whoever runs the bot must switch on "
+    "Message Content Intent, on the Bot page of the developer portal."
+)
+AUTO_REPLIES_OFF = (
+    "Automatic replies are off for this bot. Whoever runs it must switch on Message Content Intent, on the "
+    "Bot page of the developer portal, and set FIXBOOK_DISCORD_AUTO_REPLIES=true."
+)
+
+_LISTED_ERRORS = 10
+_LISTED_CASES = 5
+
+
+def problem(message: str) -> Card:
+    """A message may name a user's file."""
+    return Card(clip(message, 1000, plain), tone="bad")
+
+
+def slow_down(seconds: int) -> str:
+    return f"That is a lot of requests in one minute. Please wait {seconds} seconds, then try again."
+
+
+def which_case(ids: Sequence[str]) -> str:
+    return f"Several cases fit, such as {', '.join(ids[:_LISTED_CASES])}. Pick one from the list as you type."
+
+
+def doctor(owners: str) -> Card:
+    return Card(
+        f"1. Save `{BAT_NAME}` in your app's folder. On Linux or a Mac, save `{SCRIPT_NAME}` there.\n"
+        "2. Double-click it, or drag the file that starts your app onto it to record the error too "
+        f"(Linux or Mac: `python3 {SCRIPT_NAME}`). It writes `fixbook-report.txt`, and sends nothing.\n"
+        "3. Press **Add diagnostics** under your answer, or attach the report to `/fix` as `diagnostics`.",
+        title="Check your machine",
+        rows=((Button("Remove", Action(Verb.REMOVE, value=owners)),),),
+    )
+
+
+def forgotten(records: int) -> Card:
+    if not records:
+        return Card("fixbook holds no conversations, errors or votes of yours.")
+    return Card(
+        f"Deleted your conversations, errors and votes ({records} in all). "
+        "Replies that are already in a channel stay until you press **Remove** on them."
+    )
+
+
+def channel_set(channel: int, *, enabled: bool, lacking: Sequence[str]) -> Card:
+    if not enabled:
+        return Card(f"No more automatic replies in <#{channel}>.")
+    if lacking:
+        return Card(f"Automatic replies are on. {needs(channel, lacking)}", tone="unsure")
+    return Card(
+        f"In <#{channel}>, fixbook now replies once to a post whose error it is sure of.", tone="good"
+    )
+
+
+def needs(channel: int, lacking: Sequence[str]) -> str:
+    return f"fixbook cannot reply in <#{channel}> until you give it {' and '.join(lacking)} there."
+
+
+def case_set(case_id: str, *, enabled: bool) -> Card:
+    return Card(f"The case {code(case_id)} is now {'on' if enabled else 'off'} in this server.")
+
+
+def status(channels: dict[int, list[str]], cases_off: Sequence[str], *, auto_replies: bool) -> Card:
+    """`channels` holds the permissions that the bot lacks in each."""
+    lines = [needs(channel, lacking) if lacking else f"<#{channel}>" for channel, lacking in channels.items()]
+    listed = lines_within(lines, 4000) or "In no channel. Choose one with `/fixbook channel`."
+    return Card(
+        listed if auto_replies else plain(AUTO_REPLIES_OFF),
+        title="Automatic replies",
+        fields=(("Cases that are off here", lines_within(map(code, cases_off), FIELD_LIMIT) or "None."),),
+    )
+
+
+def unanswered(groups: Sequence[ErrorGroup], *, days: int) -> Card:
+    entries = [f"**{group.count}×**\n{clip(group.error, 300, block)}" for group in groups[:_LISTED_ERRORS]]
+    return Card(
+        "\n".join(entries) or "None so far.",
+        title="The commonest errors without a sure answer",
+        footer=f"Asked openly in this server, in the last {days} days.",
+    )
+
+
+def drafted(draft_ids: Sequence[str]) -> Card:
+    commands = [f"fixbook draft --show {draft_id}" for draft_id in draft_ids]
+    return Card(
+        "A draft answers nobody until whoever runs the bot has reviewed and accepted it:\n"
+        + block(lines_within(commands, 2000)),
+        title="Saved for review",
+        tone="good",
+    )

@@ -1,0 +1,1 @@
+"""Examining the user's machine."""

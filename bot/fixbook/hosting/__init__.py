@@ -1,0 +1,1 @@
+"""What a long-running service needs: databases and limits."""

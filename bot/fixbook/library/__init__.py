@@ -1,0 +1,1 @@
+"""The cases, the model and the indexes on disk."""

@@ -1,0 +1,141 @@
+"""The model and the indexes, kept up to date with the files that they come from."""
+
+import logging
+import threading
+import time
+from dataclasses import asdict
+from datetime import datetime
+
+from fixbook.answer.model import SimilarThread
+from fixbook.settings import Settings
+from fixbook_index.cases.index import CaseIndex
+from fixbook_index.cases.storage import fingerprint_of, open_index
+from fixbook_index.encoders import Encoder, ModelUnavailable, find_encoder
+from fixbook_index.progress import Progress, no_progress
+from fixbook_index.threads.search import ThreadIndex
+from fixbook_kb.cases.library import BUNDLED, CaseFile, case_files
+from fixbook_kb.logs.model import Reading, Report
+from fixbook_kb.logs.redact import redact
+from fixbook_kb.problems import BadInput, BrokenCase
+
+_log = logging.getLogger(__name__)
+_RECHECK_SECONDS = 1
+_MODEL_RETRY_SECONDS = 600
+
+
+class Shelf:
+    """Safe to share between threads."""
+
+    def __init__(self, settings: Settings, *, progress: Progress = no_progress) -> None:
+        self.settings = settings
+        self._progress = progress
+        self._lock = threading.RLock()
+        self._bundled = case_files(BUNDLED) if self.settings.bundled_cases else []
+        self._encoder: Encoder | None = None
+        self._model_tried: float | None = None
+        self._index: CaseIndex | None = None
+        self._threads: ThreadIndex | None = None
+        self._checked = 0.0
+        self._notices: dict[str, str] = {}
+
+    @property
+    def notices(self) -> list[str]:
+        """What is degraded now."""
+        return [redact(notice) for notice in list(self._notices.values())]
+
+    @property
+    def encoder(self) -> Encoder | None:
+        return self._find_encoder(start=True)
+
+    @property
+    def index_encoder(self) -> Encoder | None:
+        """The model that the index was built with, which may not have started yet."""
+        return self._encoder if self.index.stamp else None
+
+    @property
+    def index(self) -> CaseIndex:
+        if self._index is None:
+            self._update()
+        # Whoever finds the lock taken answers from the old index, and does not wait for the new one.
+        elif time.monotonic() - self._checked > _RECHECK_SECONDS and self._lock.acquire(blocking=False):
+            try:
+                self._update()
+            except BrokenCase as problem:
+                if "cases" not in self._notices:
+                    _log.error("keeping the previous cases: %s", problem)
+                self._notices["cases"] = (
+                    "A case file is broken, so the latest changes to cases are not in use."
+                )
+            finally:
+                self._lock.release()
+        assert self._index is not None
+        return self._index
+
+    def refresh(self) -> None:
+        """Load the model, and bring the indexes up to date now."""
+        with self._lock:
+            self._open_indexes(self.encoder)
+
+    def case_layers(self) -> list[list[CaseFile]]:
+        """The bundled case files, then the user's."""
+        for folder in self.settings.case_folders:
+            if not folder.is_dir():
+                raise BadInput(f"case_folders: there is no folder {folder}")
+        return [self._bundled, *map(case_files, [self.settings.home / "cases", *self.settings.case_folders])]
+
+    def _update(self) -> None:
+        """Like `refresh`, but the model starts only if something has to be embedded."""
+        with self._lock:
+            try:
+                self._open_indexes(self._find_encoder(start=False))
+            except ModelUnavailable:
+                self.refresh()
+
+    def _find_encoder(self, *, start: bool) -> Encoder | None:
+        with self._lock:
+            due = self._model_tried is None or time.monotonic() - self._model_tried > _MODEL_RETRY_SECONDS
+            if self._encoder is None and not due:
+                return None
+            # A model that has failed must prove itself before its notice goes.
+            start = start or "model" in self._notices
+            try:
+                self._encoder = self._encoder or find_encoder(self.settings.model)
+                if start:
+                    self._encoder.start()
+                self._notices.pop("model", None)
+            except ModelUnavailable as problem:
+                self._encoder = self._threads = None
+                self._notices["model"] = (
+                    f"Answers come from signatures and keywords only: {problem}. "
+                    "Run `fixbook setup` once you are online."
+                )
+            self._model_tried = time.monotonic()
+            return self._encoder
+
+    def _open_indexes(self, encoder: Encoder | None) -> None:
+        self._checked = time.monotonic()
+        layers, index, home = self.case_layers(), self._index, self.settings.home
+        model_is_new = encoder is not None and (index is None or index.stamp != encoder.stamp)
+        if model_is_new or self._threads is None or not self._threads.is_current():
+            self._threads = ThreadIndex.open(home, encoder)
+        if model_is_new or index is None or index.fingerprint != fingerprint_of(layers):
+            self._index = open_index(
+                home, layers, encoder, progress=self._progress, on_unsaved=self._note_unsaved
+            )
+        self._notices.pop("cases", None)
+
+    def _note_unsaved(self, failure: OSError) -> None:
+        self._notices["index"] = (
+            f"The index could not be saved in {self.settings.home} ({failure.strerror}), "
+            "so every start is slow. Free some space there, or set FIXBOOK_HOME to a writable folder."
+        )
+
+    def similar_threads(
+        self, report: Report, reading: Reading, *, as_of: datetime | None, limit: int | None
+    ) -> list[SimilarThread]:
+        if (threads := self._threads) is None or limit == 0:
+            return []
+        text = "\n".join(part.text for part in report.parts)
+        return [
+            SimilarThread(**asdict(hit)) for hit in threads.similar(text, reading, limit=limit, as_of=as_of)
+        ]

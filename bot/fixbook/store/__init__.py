@@ -1,1 +1,0 @@
-"""The services' state, in SQLite or PostgreSQL."""

@@ -1,0 +1,1 @@
+"""Raw text to rows, each with one message and no noise."""

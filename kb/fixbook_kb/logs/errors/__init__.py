@@ -1,0 +1,1 @@
+"""Which rows report failures, and which failure is the root."""

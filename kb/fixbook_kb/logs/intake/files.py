@@ -1,0 +1,107 @@
+"""Collecting a report from a paste and from files, within the limits."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from fixbook_kb import limits
+from fixbook_kb.logs.intake.archives import TOO_LARGE, TOO_MANY, is_archive, unpack
+from fixbook_kb.logs.intake.decode import decode
+from fixbook_kb.logs.intake.screenshots import NeedsText, is_image, read_screenshot
+from fixbook_kb.logs.model import Part, Report
+from fixbook_kb.logs.redact import redact
+from fixbook_kb.problems import BadInput, LimitExceeded
+
+_MAX_NESTING = 3
+_MAX_NAME = 120
+
+
+def collect(
+    *, text: str | None = None, files: Iterable[tuple[str, bytes]] = (), lenient: bool = False
+) -> Report:
+    """The report in a paste and in `(name, content)` pairs. A file's kind is told by its content.
+
+    With `lenient`, a file that cannot be read becomes a notice, as long as something else can.
+    """
+    collector = _Collector(lenient)
+    if text:
+        collector.add_paste(text)
+    for name, data in files:
+        collector.add_file(name, data)
+    if not collector.parts:
+        raise collector.skipped[0] if collector.skipped else BadInput("The report is empty.")
+    notices = dict.fromkeys(f"{problem} It was left out." for problem in collector.skipped)
+    return Report(tuple(collector.parts), tuple(notices)[: limits.MAX_FILES])
+
+
+@dataclass
+class _Collector:
+    lenient: bool
+    parts: list[Part] = field(default_factory=list)
+    skipped: list[BadInput] = field(default_factory=list)
+    bytes_left: int = limits.MAX_REPORT_BYTES
+    files_left: int = limits.MAX_FILES
+
+    def add_paste(self, text: str) -> None:
+        if len(text) > self.bytes_left:
+            raise LimitExceeded(TOO_LARGE)
+        try:
+            data = text.encode()
+        except UnicodeEncodeError:
+            data = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+        self._spend(len(data))
+        text = data.decode().replace("\0", "").replace("\ufeff", "").replace("\r\n", "\n")
+        if text and not text.isspace():
+            self.parts.append(Part(text))
+
+    def add_file(self, name: str, data: bytes, depth: int = 0) -> None:
+        name = _printable(name)
+        try:
+            if is_archive(data):
+                self._add_archive(name, data, depth)
+            else:
+                self._add_plain(name, data)
+        except BadInput as problem:
+            # One stray picture or checkpoint in a folder of logs does not spoil the logs.
+            minor = isinstance(problem, NeedsText) or (depth > 0 and not isinstance(problem, LimitExceeded))
+            if not minor and (depth > 0 or not self.lenient):
+                raise problem if depth else _name_it(problem, name) from None
+            self.skipped.append(_name_it(problem, name))
+
+    def _add_archive(self, name: str, data: bytes, depth: int) -> None:
+        if depth >= _MAX_NESTING:
+            raise LimitExceeded(f"Archives are nested deeper than the limit of {_MAX_NESTING}.")
+        # An archive that yields nothing counts as a file, or damaged ones could cost time without end.
+        self._count_file()
+        members = unpack(name, data, max_bytes=self.bytes_left, max_files=self.files_left + 1)
+        if not members:
+            raise BadInput("The archive is empty.")
+        self.files_left += 1
+        for member, content in members:
+            self.add_file(member, content, depth + 1)
+
+    def _add_plain(self, name: str, data: bytes) -> None:
+        self._count_file()
+        self._spend(len(data))
+        text = read_screenshot(data) if is_image(data) else decode(data)
+        if not text or text.isspace():
+            self.skipped.append(_name_it(BadInput("The file is empty."), name))
+        else:
+            self.parts.append(Part(text, name))
+
+    def _count_file(self) -> None:
+        if self.files_left == 0:
+            raise LimitExceeded(TOO_MANY)
+        self.files_left -= 1
+
+    def _spend(self, size: int) -> None:
+        if size > self.bytes_left:
+            raise LimitExceeded(TOO_LARGE)
+        self.bytes_left -= size
+
+
+def _name_it(problem: BadInput, name: str) -> BadInput:
+    return type(problem)(f"{name}: {problem}")
+
+
+def _printable(name: str) -> str:
+    return "".join(char if char.isprintable() else "?" for char in redact(name[-4096:])[-_MAX_NAME:])

@@ -1,0 +1,1 @@
+"""What a person wrote among the lines of a log."""
