@@ -1,5 +1,6 @@
 """Where the evaluation data lies. It is not ours to ship, so it is kept beside the checkout."""
 
+import hashlib
 import sys
 from pathlib import Path
 
@@ -13,3 +14,8 @@ def shared(relative: str) -> Path:
     if not path.exists():
         sys.exit(f"this needs the evaluation data: ../shared/{relative}")
     return path
+
+
+def is_put_aside(key: str) -> bool:
+    """Half of the solved threads, by address, and of the logs, by file name, are never tuned on."""
+    return hashlib.sha256(key.encode()).digest()[0] % 2 == 0

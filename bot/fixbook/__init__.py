@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fixbook import discord as discord
     from fixbook.answer.evidence import Evidence
-    from fixbook.answer.model import Answer, ErrorLine, FittedFix, Match, SimilarThread
+    from fixbook.answer.model import Answer, ErrorLine, FittedFix, Match, SimilarThread, Step, Suspect
     from fixbook.book import Fixbook, ask
     from fixbook.settings import Settings, load_settings
     from fixbook_kb.cases.model import Case
@@ -39,6 +39,8 @@ __all__ = [
     "Report",
     "Settings",
     "SimilarThread",
+    "Step",
+    "Suspect",
     "ask",
     "collect",
     "load_settings",
@@ -46,7 +48,7 @@ __all__ = [
 
 # Imported on first use, so that a command pays only for what it needs.
 _MODULES = {
-    "fixbook.answer.model": ("Answer", "ErrorLine", "FittedFix", "Match", "SimilarThread"),
+    "fixbook.answer.model": ("Answer", "ErrorLine", "FittedFix", "Match", "SimilarThread", "Step", "Suspect"),
     "fixbook.book": ("Fixbook", "ask"),
     "fixbook.answer.evidence": ("Evidence",),
     "fixbook.settings": ("Settings", "load_settings"),

@@ -43,14 +43,16 @@ class Fixbook:
         as_of: datetime | None = None,
         similar: int | None = None,
         without: Collection[str] = (),
+        ruled_out: Collection[str] = (),
     ) -> Answer:
         """Answer a report.
 
         `env` is the text of a diagnostic report, and `facts` are replies to questions. `similar` asks for
-        that many threads however weak, all older than `as_of`. Cases named in `without` are left out.
+        that many threads however weak, all older than `as_of`. Cases named in `without` are left out,
+        and so are the steps whose ids are in `ruled_out`.
         """
         evidence = self.examine(report, as_of=as_of, similar=similar)
-        return self.answer(self.refine(evidence, env=env, facts=facts), without=without)
+        return self.answer(self.refine(evidence, env=env, facts=facts), without=without, ruled_out=ruled_out)
 
     def examine(
         self, report: str | Report, *, as_of: datetime | None = None, similar: int | None = None
@@ -86,9 +88,11 @@ class Fixbook:
             environment = with_replies(environment, facts)
         return evidence.model_copy(update={"environment": environment, "notices": notices})
 
-    def answer(self, evidence: Evidence, *, without: Collection[str] = ()) -> Answer:
+    def answer(
+        self, evidence: Evidence, *, without: Collection[str] = (), ruled_out: Collection[str] = ()
+    ) -> Answer:
         """The quick half of `ask`."""
-        return conclude(evidence, self.index, without=without, votes=self.votes)
+        return conclude(evidence, self.index, without=without, votes=self.votes, ruled_out=ruled_out)
 
     def case_ids(self) -> list[str]:
         return list(self.index.ids)

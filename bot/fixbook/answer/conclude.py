@@ -7,6 +7,7 @@ from fixbook.answer.evidence import Evidence
 from fixbook.answer.help import help_request, log_request
 from fixbook.answer.matches import evidence_for, fit_case
 from fixbook.answer.model import Answer, ErrorLine
+from fixbook.answer.plan import plan
 from fixbook_index.cases.index import CaseIndex
 from fixbook_index.encoders import Encoder
 from fixbook_index.ranking.decide import Decision, contenders_of, decide
@@ -36,7 +37,12 @@ def gather(report: Report, reading: Reading, index: CaseIndex, encoder: Encoder 
 
 
 def conclude(
-    evidence: Evidence, index: CaseIndex, *, without: Collection[str], votes: Mapping[str, int]
+    evidence: Evidence,
+    index: CaseIndex,
+    *,
+    without: Collection[str],
+    votes: Mapping[str, int],
+    ruled_out: Collection[str] = (),
 ) -> Answer:
     environment = evidence.environment
     off = {case.id for name in without if (case := index.get(name))}
@@ -78,6 +84,7 @@ def conclude(
         error=_error_line(evidence, decision),
         environment=environment,
         matches=matches,
+        steps=plan(matches, ruled_out=ruled_out),
         findings=found,
         question=best_question(decision.shown, decide_if) if decision.verdict == "possible" else None,
         threads=evidence.threads,

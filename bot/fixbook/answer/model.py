@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from fixbook_index.ranking.decide import Verdict
+from fixbook_kb.cases.kinds import StepKind
 from fixbook_kb.cases.model import Outcome
 from fixbook_kb.environment.model import Environment, Finding, Question
 from fixbook_kb.record import Record
@@ -48,6 +49,29 @@ class Match(Record):
         return any(fix.outcome == "confirmed" for fix in self.fixes)
 
 
+class Suspect(Record):
+    """The part that the evidence points at."""
+
+    kind: Literal["addon", "package", "app", "model-file", "input", "setting", "machine"]
+    name: str
+    why: str
+
+
+class Step(Record):
+    """One action for this user, fitted to their machine."""
+
+    id: str  # The same step has the same id in every answer.
+    kind: StepKind
+    target: str | None = None
+    text: str
+    commands: list[str] = []
+    why: str
+    basis: Literal["case", "rule", "general", "generated"]
+    case: str | None = None
+    warning: str | None = None
+    sources: list[str] = []
+
+
 class SimilarThread(Record):
     repo: str
     number: int
@@ -64,6 +88,8 @@ class Answer(Record):
     error: ErrorLine | None = None
     environment: Environment
     matches: list[Match] = []
+    suspects: list[Suspect] = []
+    steps: list[Step] = []
     findings: list[Finding] = []
     question: Question | None = None
     threads: list[SimilarThread] = []

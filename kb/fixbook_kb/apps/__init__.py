@@ -1,0 +1,1 @@
+"""What fixbook knows of each app: one profile an app."""
