@@ -1,6 +1,6 @@
 """The one answer that every front end renders."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
