@@ -1,11 +1,20 @@
 """One app's profile. `docs/apps.md` explains each field."""
 
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
 
 from fixbook_kb.record import Record
 
 PROFILE_FORMAT = 1
+
+Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=40)]
+# A long list is written as one text, which is shorter to read and quicker to parse.
+Words = Annotated[
+    list[str], BeforeValidator(lambda value: value.split() if isinstance(value, str) else value)
+]
+System = Literal["windows", "linux", "macos"]
 
 # What a fix can ask for by name, and the profile puts into words and commands.
 Action = Literal[
@@ -41,8 +50,9 @@ class Way(Record):
 class Edition(Record):
     """One way to install the app. Paths use `/`, and start from the folder where commands are run."""
 
-    id: str
+    id: Name
     name: str
+    systems: list[System] = []  # Empty if it runs on all.
     python: dict[str, str] = {}  # By system.
     code: str = ""  # The folder of the app's own code.
     addons: str | None = None  # Where it differs from the usual folder inside `code`.
@@ -54,9 +64,19 @@ class Addons(Record):
     folder: str
 
 
+class Files(Record):
+    """What an install looks like on disk. Paths start from the folder of the app's own code."""
+
+    markers: list[str] = []  # An install has all of these.
+    requirements: list[str] = []
+    launchers: list[str] = []  # Those that hold the user's flags.
+    logs: list[str] = []
+    version: str | None = None
+
+
 class Profile(Record):
     format: Literal[1] = 1
-    id: str
+    id: Name
     name: str
     role: Literal["generator", "trainer"] | None = None
     repository: str | None = None
@@ -64,10 +84,18 @@ class Profile(Record):
     checked: date
     tracker: str | None = None
     addons: Addons | None = None
-    modules: list[str] = []  # The top-level names under which its own code is imported.
-    flags: list[str] = []  # Those that it accepts and obeys.
+    modules: Words = []  # The top-level names under which its own code is imported.
+    flags: Words = []  # Those that it accepts and obeys.
     flag_for: dict[str, str] = {}  # By purpose, as in `cpu = "--cpu"`.
     pins: dict[str, str] = {}  # By package, as in `numpy = ">=1.26,<2"`.
     cuda: list[str] = []  # The CUDA builds of torch that it asks for, the best first.
+    requires: Words = []  # Every package in its requirements.
+    python: str | None = None  # The versions that it supports, as in `>=3.10,<3.14`.
+    runs: Name | None = None  # Another app that does its work, and whose errors it shows.
+    files: Files = Field(default_factory=Files)
+    hosts: Words = []  # Editions that are the same for every app, which the generic profile describes.
     editions: list[Edition] = []
     ways: list[Way] = []
+
+    def edition(self, id: str | None) -> Edition | None:
+        return next((edition for edition in self.editions if edition.id == id), None)

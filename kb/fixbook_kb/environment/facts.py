@@ -21,6 +21,7 @@ APPS = (
     "simpletuner",
     "swarmui",
 )
+EDITIONS = ("git", "portable", "desktop", "pip", "uv", "docker", "stability-matrix", "pinokio")
 YES_NO = ("yes", "no")
 
 
@@ -35,6 +36,8 @@ FACT_TYPES = {
     "wsl": FactType("choice", YES_NO),
     "container": FactType("choice", YES_NO),
     "app": FactType("choice", APPS),
+    "edition": FactType("choice", EDITIONS),
+    "app.version": FactType("version"),
     "backend": FactType("choice", get_args(Backend)),
     "python": FactType("version"),
     "driver": FactType("version"),

@@ -14,6 +14,8 @@ ANY_ENDING = "\1"  # After `gfx`: some AMD target.
 
 _FIELDS = {
     "app": ("app", "you use {}"),
+    "edition": ("edition", "you use the {} edition"),
+    "app.version": ("app_version", "you have version {} of the app"),
     "python": ("python", "you have Python {}"),
     "driver": ("driver", "your driver is {}"),
     "hip": ("hip", "you have HIP {}"),

@@ -48,6 +48,8 @@ class Environment(Record):
     free_disk_mb: int | None = None
 
     app: str | None = None  # One of `facts.APPS`.
+    edition: str | None = None  # How it was installed: an edition in its profile.
+    app_version: str | None = None
     app_commit: str | None = None
     python: str | None = None
     interpreter: str | None = None  # The app's python program: a full path, or one from the app's folder.

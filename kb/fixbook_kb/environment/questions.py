@@ -16,7 +16,12 @@ from fixbook_kb.environment.versions import VERSION, package_name
 from fixbook_kb.problems import BadInput
 
 _WHOLE_NUMBERS = ("ram_mb", "gpu.vram_mb", "gpu.count")
-_FIELDS = {"torch.build": "torch_build", "torch.cuda": "torch_cuda", "gpu.count": "gpu_count"}
+_FIELDS = {
+    "app.version": "app_version",
+    "torch.build": "torch_build",
+    "torch.cuda": "torch_cuda",
+    "gpu.count": "gpu_count",
+}
 _MAX_REPLIES = 200
 
 
