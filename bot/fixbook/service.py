@@ -2,12 +2,10 @@
 
 import asyncio
 import logging
-import os
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import Self, TypeVar
+from typing import Self
 
 from fixbook.answer.evidence import Evidence
 from fixbook.answer.model import Answer
@@ -15,21 +13,13 @@ from fixbook.book import Fixbook
 from fixbook.curation.activity import Activity
 from fixbook.hosting.connect import open_database
 from fixbook.hosting.database import StoreUnavailable
+from fixbook.hosting.lanes import Lanes
 from fixbook.settings import Settings
 from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.logs.redact import secrets_in
-from fixbook_kb.problems import FixbookError
 
 _log = logging.getLogger(__name__)
-_SMALL_BYTES = 256 * 1024
-_PACKED = (b"\x1f\x8b", b"PK", b"\x89PNG", b"\xff\xd8", b"RIFF", b"GIF8", b"BM")
 _UPKEEP_SECONDS = 60
-
-_Result = TypeVar("_Result")
-
-
-class Busy(FixbookError):
-    """Too many reports are waiting."""
 
 
 class Service:
@@ -41,10 +31,7 @@ class Service:
         self.activity = Activity(self.database)
         self.book = book or Fixbook(settings)
         self.book.refresh()
-        self.waiting = 0
-        # Two lanes, so that a huge log, an archive or a screenshot never holds up a small report.
-        self._small = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "small-reports")
-        self._large = ThreadPoolExecutor(1, "large-reports")
+        self.lanes = Lanes(queue_length=settings.queue_length)
         self.upkeep()
 
     @classmethod
@@ -67,28 +54,12 @@ class Service:
             evidence = self.book.examine(collect(text=text, files=files, lenient=lenient), as_of=as_of)
             return self.book.refine(evidence, env=env, facts=facts)
 
-        return await self.in_lane(work, characters=len(text or "") + len(env or ""), files=files)
+        return await self.lanes.run(work, characters=len(text or "") + len(env or ""), files=files)
 
     def diagnosed(self, evidence: Evidence, files: Sequence[tuple[str, bytes]]) -> Evidence:
         """The same evidence, with the facts and the kinds of secret in these diagnostic reports. Blocks."""
         text = "\n".join(part.text for part in collect(files=files).parts)
         return with_secrets(self.book.refine(evidence, env=text), secrets_in(text))
-
-    async def in_lane(
-        self, work: Callable[[], _Result], *, characters: int, files: Sequence[tuple[str, bytes]] = ()
-    ) -> _Result:
-        """Do `work` in the lane for a report of this much text and these files. Raises `Busy`."""
-        if self.waiting >= self.settings.queue_length:
-            raise Busy("fixbook is very busy just now. Please try again in a minute.")
-        size = characters + sum(len(data) for _, data in files)
-        is_small = size <= _SMALL_BYTES and not any(data.startswith(_PACKED) for _, data in files)
-        self.waiting += 1
-        try:
-            return await asyncio.get_running_loop().run_in_executor(
-                self._small if is_small else self._large, work
-            )
-        finally:
-            self.waiting -= 1
 
     async def answer(self, evidence: Evidence, *, without: Sequence[str] = ()) -> Answer:
         return await asyncio.to_thread(self.book.answer, evidence, without=without)
@@ -119,8 +90,7 @@ class Service:
                 await asyncio.to_thread(self.upkeep)
 
     def close(self) -> None:
-        for lane in (self._small, self._large):
-            lane.shutdown(cancel_futures=True)
+        self.lanes.close()
         self.database.close()
 
 

@@ -10,8 +10,8 @@ from discord import app_commands
 
 from fixbook.discord.events import asking, automatic, clicks, lookup
 from fixbook.discord.events.moderating import Moderation
-from fixbook.discord.pace import Pace
 from fixbook.discord.reception import Reception
+from fixbook.hosting.pace import Pace
 from fixbook.settings import Settings
 
 _log = logging.getLogger(__name__)

@@ -13,12 +13,13 @@ from fixbook.answer.model import Answer
 from fixbook.curation.activity import DAY
 from fixbook.discord.actions import tag
 from fixbook.discord.exchange import Channel, Exchange, Step
-from fixbook.discord.pace import Pace
 from fixbook.discord.parsing import Submission, Upload
 from fixbook.discord.store import Store
 from fixbook.discord.wording import remarks
 from fixbook.hosting.database import StoreUnavailable
-from fixbook.service import Busy, Service, with_secrets
+from fixbook.hosting.lanes import Busy
+from fixbook.hosting.pace import Pace
+from fixbook.service import Service, with_secrets
 from fixbook.settings import Settings
 from fixbook_kb.environment.merge import merge
 from fixbook_kb.problems import BadInput

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 import traceback
-from collections import deque
 from contextlib import suppress
 
 from fixbook.curation.activity import DAY
@@ -13,7 +12,8 @@ from fixbook.github.events import Ignored
 from fixbook.github.queue import Lease, Queue
 from fixbook.github.replier import Replier
 from fixbook.hosting.database import StoreUnavailable
-from fixbook.service import Busy
+from fixbook.hosting.lanes import Busy
+from fixbook.hosting.pace import Pace
 from fixbook.settings.github import GitHubSettings
 from fixbook_kb.problems import FixbookError
 
@@ -38,7 +38,7 @@ class Workers:
         self._replier = replier
         self._settings = settings
         self._wanted = asyncio.Event()
-        self._writes: deque[float] = deque(maxlen=settings.pace or 0)
+        self._writes = Pace(settings.pace or 0, 60)
         self._jobs: set[asyncio.Task[None]] = set()
         self._loops = [asyncio.create_task(self._dispatch()), asyncio.create_task(self._keep_up())]
 
@@ -116,10 +116,8 @@ class Workers:
                 await asyncio.to_thread(self._queue.renew, claim)
 
     async def _before_write(self, claim: Lease) -> None:
-        is_full = self._writes and len(self._writes) == self._writes.maxlen
-        if is_full and (wait := self._writes[0] + 60 - time.monotonic()) > 0:
-            raise RateLimited(wait)
-        self._writes.append(time.monotonic())
+        if not self._writes.take("comments", now := time.monotonic()):
+            raise RateLimited(self._writes.wait("comments", now))
         if not await asyncio.to_thread(self._queue.renew, claim):
             raise Ignored("another worker has taken over")
 

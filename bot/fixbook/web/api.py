@@ -31,7 +31,7 @@ async def ask(request: web.Request) -> web.Response:
     with site.uploads.body_of(request) as body:
         if body.is_multipart:
             form = await body.form()
-            answer = await site.service.in_lane(
+            answer = await site.service.lanes.run(
                 lambda: _answer(site.book, _from_form(form), form.files),
                 characters=sum(map(len, form.fields.values())),
                 files=form.files,
@@ -39,7 +39,7 @@ async def ask(request: web.Request) -> web.Response:
         else:
             # Whatever the Content-Type, as `curl -d` calls its JSON a form.
             data = await body.read(MAX_JSON_BYTES)
-            answer = await site.service.in_lane(
+            answer = await site.service.lanes.run(
                 lambda: _answer(site.book, parse_request(_text(data))), characters=len(data)
             )
     await site.record(answer, front_end="api")

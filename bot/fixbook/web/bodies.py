@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl
 from aiohttp import BodyPartReader, web
 from aiohttp.http_exceptions import HttpProcessingError
 
-from fixbook.service import Busy
+from fixbook.hosting.lanes import Busy
 from fixbook.web.problems import TooSlow
 from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
 from fixbook_kb.logs.intake.archives import TOO_LARGE, TOO_MANY

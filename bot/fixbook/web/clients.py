@@ -2,14 +2,12 @@
 
 import math
 import time
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
+from fixbook.hosting.pace import Pace
 from fixbook.web.problems import TooOften
 from fixbook_kb.problems import BadInput
-
-_MOST_CLIENTS = 100_000
 
 
 class Proxies:
@@ -49,31 +47,7 @@ def _parse(text: str) -> IPv4Address | IPv6Address | None:
     return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address
 
 
-class RateLimit:
-    """A token bucket for each client: a minute's worth at once, refilled evenly. 0 is no limit."""
-
-    def __init__(self, per_minute: int, *, of: str, clock: Callable[[], float] = time.monotonic) -> None:
-        self._per_minute = per_minute
-        self._of = of
-        self._clock = clock
-        self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()
-
-    def check(self, client: str) -> None:
-        if self._per_minute and (missing := 1 - self._tokens(client)) > 0:
-            seconds = math.ceil(missing * 60 / self._per_minute)
-            raise TooOften(
-                f"Past the limit of {self._per_minute} {self._of} a minute. Try again in {seconds} s.",
-                seconds=seconds,
-            )
-
-    def spend(self, client: str) -> None:
-        self.check(client)
-        self._buckets[client] = max(self._tokens(client) - 1, 0), self._clock()
-        self._buckets.move_to_end(client)
-        if len(self._buckets) > _MOST_CLIENTS:
-            self._buckets.popitem(last=False)
-
-    def _tokens(self, client: str) -> float:
-        now = self._clock()
-        tokens, then = self._buckets.get(client, (self._per_minute, now))
-        return min(tokens + (now - then) * self._per_minute / 60, self._per_minute)
+def check_pace(pace: Pace, client: str, *, of: str) -> None:
+    if seconds := math.ceil(pace.wait(client, time.monotonic())):
+        message = f"Past the limit of {pace.count} {of} a minute. Try again in {seconds} s."
+        raise TooOften(message, seconds=seconds)

@@ -1,6 +1,7 @@
 """The desk's pages. They exist only when there is a token."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import wraps
@@ -11,9 +12,10 @@ from aiohttp.typedefs import Handler
 from fixbook.answer.model import Answer
 from fixbook.curation.desk import DEFAULT_DAYS, Desk
 from fixbook.curation.drafts import DraftNotReady
+from fixbook.hosting.pace import Pace
 from fixbook.web.bodies import Form
 from fixbook.web.chart import stacked
-from fixbook.web.clients import RateLimit
+from fixbook.web.clients import check_pace
 from fixbook.web.problems import Forbidden, NotFound
 from fixbook.web.render import download, redirect, render
 from fixbook.web.sessions import SESSION_SECONDS, Sessions
@@ -27,14 +29,14 @@ _PERIODS = {"30": 30, "90": 90, "365": 365}
 
 _DESK = web.AppKey("desk", Desk)
 _SESSIONS = web.AppKey("sessions", Sessions)
-_WRONG_TOKENS = web.AppKey("wrong_tokens", RateLimit)
+_WRONG_TOKENS = web.AppKey("wrong_tokens", Pace)
 
 routes = web.RouteTableDef()
 
 
 def install_desk(app: web.Application, *, token: str) -> None:
     app[_SESSIONS] = Sessions(token)
-    app[_WRONG_TOKENS] = RateLimit(_WRONG_TOKENS_PER_MINUTE, of="wrong tokens")
+    app[_WRONG_TOKENS] = Pace(_WRONG_TOKENS_PER_MINUTE, 60)
     app[_DESK] = Desk(app[SITE].book, app[SITE].service.activity)
     app.add_routes(routes)
 
@@ -73,9 +75,9 @@ def signed_in(handle: Callable[[Visit], Awaitable[web.Response]]) -> Handler:
 async def sign_in(request: web.Request) -> web.Response:
     site, sessions, wrong_tokens = request.app[SITE], request.app[_SESSIONS], request.app[_WRONG_TOKENS]
     form = await site.small_form(request)
-    wrong_tokens.check(site.client(request))
+    check_pace(wrong_tokens, site.client(request), of="wrong tokens")
     if not sessions.is_token(form.text("token").strip()):
-        wrong_tokens.spend(site.client(request))
+        wrong_tokens.take(site.client(request), time.monotonic())
         return render("desk/sign_in.html", status=403, wrong=True)
     over_tls = site.proxies.trusts(request.remote) and request.headers.get("X-Forwarded-Proto") == "https"
     response = redirect("/desk")

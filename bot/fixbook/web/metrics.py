@@ -21,7 +21,9 @@ class Metrics:
         )
         self.answers = Counter("fixbook_answers", "Answers by page and API.", ["verdict"], registry=registry)
         self.votes = Counter("fixbook_votes", "Votes by page and API.", ["worked"], registry=registry)
-        self._gauge("fixbook_reports_waiting", "Reports that wait or are in work.", lambda: service.waiting)
+        self._gauge(
+            "fixbook_reports_waiting", "Reports that wait or are in work.", lambda: service.lanes.waiting
+        )
         self._gauge("fixbook_cases", "Live cases.", lambda: len(service.book.case_ids()))
         self._gauge("fixbook_notices", "Things that are degraded.", lambda: len(service.book.notices))
         if queue_depth:

@@ -6,6 +6,7 @@ import time
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from fixbook.web.clients import check_pace
 from fixbook.web.problems import Forbidden, problem_of
 from fixbook.web.render import render
 from fixbook.web.site import SITE
@@ -55,7 +56,8 @@ async def _respond(request: web.Request, handler: Handler) -> web.StreamResponse
 def _admit(request: web.Request) -> None:
     site = request.app[SITE]
     if not request.path.startswith(_UNLIMITED):
-        site.rate.spend(site.client(request))
+        check_pace(site.pace, client := site.client(request), of="requests")
+        site.pace.take(client, time.monotonic())
     # Only browsers send this header, and no page can forge it.
     if request.method == "POST" and request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
         raise Forbidden("This form was sent from another site.")

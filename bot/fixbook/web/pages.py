@@ -9,13 +9,13 @@ from fixbook.answer.model import Answer
 from fixbook.book import Fixbook
 from fixbook.doctor import handouts
 from fixbook.hosting.database import StoreUnavailable
-from fixbook.service import Busy
+from fixbook.hosting.lanes import Busy
 from fixbook.web.bodies import Form
-from fixbook.web.excerpt import around_error
 from fixbook.web.problems import problem_of
 from fixbook.web.render import download, redirect, render
 from fixbook.web.saved import SavedAnswer, new_id
 from fixbook.web.search import MAX_QUERY, search_cases
+from fixbook.web.shown_lines import around_error
 from fixbook.web.site import SITE, STORE_PATIENCE_SECONDS
 from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.problems import BadInput
@@ -50,7 +50,7 @@ async def ask(request: web.Request) -> web.Response:
     try:
         with site.uploads.body_of(request) as body:
             form = await body.form()
-            saved, answer = await site.service.in_lane(
+            saved, answer = await site.service.lanes.run(
                 lambda: _examine(site.book, form),
                 characters=len(form.fields.get("text", b"")),
                 files=form.files,
@@ -82,7 +82,7 @@ async def show_answer(request: web.Request) -> web.Response:
     site = request.app[SITE]
     saved = await asyncio.to_thread(site.saved.get, request.match_info["id"])
     facts = dict(reply.partition("=")[::2] for reply in _replies(request))
-    answer = await site.service.in_lane(
+    answer = await site.service.lanes.run(
         lambda: site.book.answer(site.book.refine(saved.evidence, facts=facts)), characters=0
     )
     return _answer_page(request, answer, saved, address=f"/answers/{request.match_info['id']}")
@@ -138,7 +138,7 @@ async def add_diagnostics(request: web.Request) -> web.Response:
 
     with site.uploads.body_of(request) as body:
         form = await body.form()
-        refined = await site.service.in_lane(lambda: with_report(form), characters=0, files=form.files)
+        refined = await site.service.lanes.run(lambda: with_report(form), characters=0, files=form.files)
     await asyncio.to_thread(site.saved.put, id, refined)
     return redirect(f"/answers/{id}{_query(request)}")
 

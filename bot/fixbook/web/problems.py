@@ -7,7 +7,7 @@ from aiohttp import web
 
 from fixbook.curation.drafts import UnknownDraft
 from fixbook.hosting.database import StoreUnavailable
-from fixbook.service import Busy
+from fixbook.hosting.lanes import Busy
 from fixbook_kb.problems import BadInput, FixbookError, LimitExceeded
 
 _log = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from fixbook.answer.evidence import Evidence
 from fixbook.hosting.database import Database
-from fixbook.web.excerpt import ShownLine
 from fixbook.web.problems import NotFound
+from fixbook.web.shown_lines import ShownLine
 from fixbook_kb.record import Record
 
 _STEPS = [

@@ -8,9 +8,10 @@ from aiohttp import web
 
 from fixbook.answer.matches import fix_id
 from fixbook.answer.model import Answer
+from fixbook.hosting.pace import Pace
 from fixbook.service import Service
 from fixbook.web.bodies import Form, UploadMemory
-from fixbook.web.clients import Proxies, RateLimit
+from fixbook.web.clients import Proxies
 from fixbook.web.metrics import Metrics
 from fixbook.web.problems import NotFound
 from fixbook.web.saved import SavedAnswers
@@ -25,7 +26,7 @@ class Site:
         self.service = service
         self.book = service.book
         self.proxies = Proxies(settings.trusted_proxies)
-        self.rate = RateLimit(settings.requests_per_minute, of="requests")
+        self.pace = Pace(settings.requests_per_minute, 60)
         self.uploads = UploadMemory(settings.upload_memory_mb)
         self.metrics = Metrics(service, queue_depth=queue_depth)
         self.saved = SavedAnswers(service.database, hours=settings.keep_answers_hours)

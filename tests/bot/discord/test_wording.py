@@ -21,7 +21,6 @@ from fixbook import (
 from fixbook.answer.matches import fit_case
 from fixbook.curation.unanswered import ErrorGroup
 from fixbook.discord.exchange import Channel, Exchange, steps_of
-from fixbook.discord.pace import Pace
 from fixbook.discord.wording import remarks
 from fixbook.discord.wording.cards import Menu
 from fixbook.discord.wording.markup import block, clip, length, plain, prose
@@ -216,9 +215,3 @@ def test_a_case_keeps_its_code_spans_addresses_and_backslashes():
 def test_clipping_cuts_no_fence_or_escape():
     assert clip("abcdefghij", 12, block) == "```\nabc…\n```"
     assert clip("*" * 10, 6, plain) == "\\*\\*…"
-
-
-def test_the_pace_frees_a_turn_when_the_oldest_is_past():
-    pace = Pace(2, 60)
-    assert [pace.take("a", now) for now in (0, 30, 59, 60, 61)] == [True, True, False, True, False]
-    assert pace.wait("a", 61) == 29

@@ -6,8 +6,7 @@ import threading
 import pytest
 
 from fixbook import BadInput
-from fixbook.web.clients import Proxies, RateLimit
-from fixbook.web.problems import TooOften
+from fixbook.web.clients import Proxies
 from tests.bot.web.servers import KNOWN, multipart, serving, site_of
 
 LARGE = json.dumps({"text": "step done\n" * 100_000 + KNOWN}).encode()
@@ -31,26 +30,8 @@ async def test_past_the_rate_comes_429_but_not_for_the_health_check(tmp_path):
         sent = [await client.get("/v1/cases", headers={"X-Forwarded-For": f"192.0.2.{n}"}) for n in range(3)]
         assert [response.status for response in sent] == [200, 200, 429]
         assert "2 requests a minute" in (await sent[2].json())["problem"]
-        assert 0 < int(sent[2].headers["Retry-After"]) <= 30
+        assert 0 < int(sent[2].headers["Retry-After"]) <= 60
         assert (await client.get("/healthz")).status == 200
-
-
-def test_the_allowance_comes_back_with_time_and_is_each_clients_own():
-    now = [0.0]
-    limit = RateLimit(2, of="requests", clock=lambda: now[0])
-    for client in "aabb":
-        limit.spend(client)
-    with pytest.raises(TooOften):
-        limit.spend("a")
-    now[0] = 30
-    limit.spend("a")
-    with pytest.raises(TooOften):
-        limit.spend("a")
-
-
-def test_a_rate_of_zero_is_no_limit():
-    limit = RateLimit(0, of="requests")
-    assert [limit.spend("a") for _ in range(3)] == [None] * 3
 
 
 @pytest.mark.parametrize(
@@ -99,9 +80,9 @@ async def test_large_reports_wait_or_are_refused_while_small_ones_pass(tmp_path)
     async with serving(tmp_path, server={"upload_memory_mb": 1}) as client:
         service, release = site_of(client).service, threading.Event()
         try:
-            held = asyncio.create_task(service.in_lane(release.wait, characters=len(LARGE)))
+            held = asyncio.create_task(service.lanes.run(release.wait, characters=len(LARGE)))
             large = asyncio.ensure_future(client.post("/v1/ask", data=io.BytesIO(LARGE)))
-            await until(lambda: service.waiting == 2)
+            await until(lambda: service.lanes.waiting == 2)
             one_too_many = await client.post("/v1/ask", data=io.BytesIO(LARGE))
             assert (one_too_many.status, one_too_many.headers["Retry-After"]) == (503, "10")
             assert (await client.post("/v1/ask", json={"text": KNOWN})).status == 200
@@ -115,7 +96,7 @@ async def test_large_reports_wait_or_are_refused_while_small_ones_pass(tmp_path)
 async def test_a_full_queue_is_503(tmp_path):
     async with serving(tmp_path, queue_length=1) as client:
         service, release = site_of(client).service, threading.Event()
-        held = asyncio.create_task(service.in_lane(release.wait, characters=0))
+        held = asyncio.create_task(service.lanes.run(release.wait, characters=0))
         try:
             response = await client.post("/v1/ask", json={"text": KNOWN})
         finally:

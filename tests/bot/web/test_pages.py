@@ -5,8 +5,8 @@ import pytest
 
 from fixbook.doctor.handouts import doctor_bat, doctor_script
 from fixbook.hosting.database import StoreUnavailable
-from fixbook.web.excerpt import around_error
 from fixbook.web.render import link, prose
+from fixbook.web.shown_lines import around_error
 from fixbook_kb.logs.intake.files import collect
 from tests.bot.web.servers import HTML, KNOWN, LOG, UNKNOWN, hidden, multipart, serving, site_of
 from tests.library import AMBIGUOUS, write_case
