@@ -1,4 +1,6 @@
-"""Regular expressions that cost nothing until they are used."""
+"""Regular expressions that cost nothing until they are used. The doctor bundles this: keep to Python 3.8."""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Iterator

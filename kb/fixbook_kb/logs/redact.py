@@ -1,189 +1,33 @@
-"""Removing user names, credentials and e-mail addresses from text."""
+"""Removing user names, credentials and private addresses from text.
 
+The doctor's script bundles this, so it needs only Python 3.8 and its standard library.
+"""
+
+from __future__ import annotations
+
+import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 
+from fixbook_kb.logs.masks import COMMON_NAMES, CREDENTIALS, KEY_BLOCK, PEOPLE, SECRET, USER, Mask
 from fixbook_kb.logs.patterns import Pattern
 
-USER, SECRET, EMAIL = "<user>", "<secret>", "<email>"
 _BLOCK = 1 << 18
-
-
-@dataclass(frozen=True)
-class _Rule:
-    """Hides the group `hide` of its pattern. It runs only on text that holds one of its cues."""
-
-    cues: tuple[str, ...]
-    pattern: Pattern
-    kind: str | None = None
-    mask: str = SECRET
-
-
-def _token(kind: str, cues: str, body: str) -> _Rule:
-    # The look-behind lets a token follow a colour code or an escaped newline.
-    edge = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=\dm)|(?<=%\w\w))"
-    return _Rule(tuple(cues.split()), Pattern(f"{edge}(?P<hide>{body})"), kind)
-
-
-_KEY = r"(?:token|secret|passw(?:or)?d|api[_ -]?key|(?:access|secret|private|account|wandb|auth)[_-]?key)"
-# Trainers call the word that they teach a token too.
-_NOT_A_TRAINED_WORD = r"(?<!class.token)(?<!instance.token)(?<!placeholder.token)(?<!initializer.token)"
-_KEY_CUES = ("token", "secret", "passw", "key")
-# What code and settings say in a credential's place.
-_NOT_A_VALUE = (
-    r"(?!(?:none|null|true|false|required|missing|invalid|expired|not|str|string|optional)\b|[<$%*{\[(])"
-)
-_LOOKS_RANDOM = r"(?=[^\s\"'&,;]{0,60}\d|[a-z]{20})(?![\d.]{1,11}(?![\w-]))(?![\w.]{1,80}[(\[])"
-_ASSIGN = r"\\?[\"']?[ \t]{0,9}[=:][ \t]{0,9}"
-
-_CREDENTIALS = (
-    _token("Hugging Face token", "hf_ api_org_", r"(?:hf_(?:oauth_)?|api_org_)[A-Za-z0-9]{20,}"),
-    _token(
-        "GitHub token",
-        "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_",
-        r"(?:gh[pousr]_|github_pat_)[\w-]{20,}(?:\.[\w-]{8,}){0,2}",
-    ),
-    _token("GitLab token", "glpat-", r"glpat-[\w-]{20,}"),
-    _token(
-        "API key", "sk-", r"(?<![-_])sk-(?:(?:proj|ant|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,}[\w-]*)"
-    ),
-    _token("AWS key", "akia asia", r"A[KS]IA[A-Z0-9]{16}\b"),
-    _token("Google API key", "aiza", r"AIza[\w-]{30,}"),
-    _token("Slack token", "xox", r"xox[abeprs]-[\w-]{10,}"),
-    _token("Weights & Biases key", "wandb_v1_", r"wandb_v1_[\w-]{20,}"),
-    _token("API key", "r8_ rpa_ gsk_ pypi-", r"(?:r8_|rpa_|gsk_)[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}"),
-    _token("access token", "eyj", r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
-    _Rule(
-        (".",),
-        Pattern(r"(?P<hide>[MNO][\w-]{22,27}\.[\w-]{6}\.(?=[\w-]{0,30}[A-Z])[\w-]{27,})", re.A),
-        "Discord token",
-    ),
-    _Rule(("/webhooks/",), Pattern(r"/api/(?:v\d+/)?webhooks/\d+/(?P<hide>[\w-]{20,})"), "Discord webhook"),
-    _Rule(
-        ("wandb", "civitai"),
-        Pattern(
-            r"(?i:wandb[ ._-]?login|civitai[ _-]?(?:api[ _-]?)?(?:key|token))[^\n<]{1,24}?"
-            r"\b(?P<hide>[0-9a-f]{32,40})\b"
-        ),
-        "API key",
-    ),
-    _Rule(
-        ("bearer", "authorization"),
-        Pattern(
-            rf"(?:bearer(?= [^\s]{{0,40}}[\d_.-]| \w{{20}})"
-            rf"|authorization{_ASSIGN}[\"']?(?:basic|token|bot|bearer))"
-            r" {1,3}(?P<hide>[\w.~+/=-]{8,})",
-            re.I,
-        ),
-        "access token",
-    ),
-    _Rule(
-        ("@",), Pattern(r"://(?P<hide>[^\s/:@<]{0,200}:[^\s/]{1,400}|[\w-]{20,200})@(?=[\w\[])"), "password"
-    ),
-    _Rule(
-        ("--",),
-        Pattern(
-            rf"--(?=[a-z])(?:[a-z_-]{{0,30}}(?:{_KEY}{_NOT_A_TRAINED_WORD}|[_-]auth)|ngrok)"
-            r"(?:=| {1,3}|[\"'], ?(?=[\"']))[\"']?"
-            rf"{_NOT_A_VALUE}(?P<hide>[^\s\"'-][^\s\"']{{5,}})"
-        ),
-        "password or key",
-    ),
-    _Rule(
-        ("passw", "secret"),
-        Pattern(
-            rf"(?:passw(?:or)?d|secret){_ASSIGN}(?P<quote>[\"'])?{_NOT_A_VALUE}"
-            r"(?P<hide>(?(quote)[^\n\"']+|(?!password\b|self\.)[^\s\"'&,;]{4,}))",
-            re.I,
-        ),
-        "password or key",
-    ),
-    _Rule(
-        _KEY_CUES,
-        Pattern(
-            rf"{_KEY}(?:{_ASSIGN}| is:? )\\?[\"']?{_NOT_A_VALUE}{_LOOKS_RANDOM}(?P<hide>[\w.~+/=%:-]{{8,}})",
-            re.I | re.A,
-        ),
-        "password or key",
-    ),
-    _Rule(
-        ("signature=", "sig=", "credential=", "key="),
-        Pattern(r"[?&](?:X-Amz-|X-Goog-)?(?:signature|sig|credential|key)=(?P<hide>[\w.~+/=%-]{16,})", re.I),
-        "signed link",
-    ),
-)
-
-_SEPARATOR = r"(?:\\{1,8}|/{1,2}|%5[Cc]|%2[Ff])"
-_NAME_WORD = r"(?:[^\s\\/:*?\"<>|'`,;()\[\]%]|'(?=\w))"
-# A name may hold spaces only where a separator or a quote shows its end.
-_NAME = (
-    rf"(?P<hide>{_NAME_WORD}{{1,64}}+(?: \(?{_NAME_WORD}{{1,32}}+\)?){{1,3}}(?=\\|/\w|[\"'](?!\w)|>)"
-    rf"|(?:{_NAME_WORD}|%(?!5[Cc]|2[Ff])\w\w)+)"
-)
-_SHARED_FOLDER = r"(?!(?:Public|Default|Shared|All Users|linuxbrew)(?![\w.-]))"
-
-_PEOPLE = (
-    _Rule(
-        ("users", "documents and settings", "benutzer", "utilisateurs", "usuarios", "пользователи"),
-        Pattern(
-            rf"(?:(?:(?::|%3A|/[a-z]\b|\$){_SEPARATOR}|\\)"
-            r"(?i:users|documents and settings|benutzer|utilisateurs|usuarios|пользователи)"
-            rf"|/Users|/drive_c/users){_SEPARATOR}{_SHARED_FOLDER}{_NAME}"
-        ),
-        mask=USER,
-    ),
-    _Rule(
-        ("home", "/media/"),
-        Pattern(
-            rf"(?:[/\\]home(?<!\.com/home)(?<!\.org/home)\d?|/media(?<![\w.]/media)"
-            rf"|/run/media){_SEPARATOR}{_SHARED_FOLDER}"
-            rf"(?P<hide>{_NAME_WORD}+)"
-        ),
-        mask=USER,
-    ),
-    _Rule(
-        ("torchinductor_", "pytest-of-"),
-        Pattern(rf"[/\\](?:torchinductor_|pytest-of-)(?P<hide>{_NAME_WORD}+)"),
-        mask=USER,
-    ),
-    _Rule(
-        ("username=", "user=", "logname=", "username:"),
-        Pattern(r"\b(?:USER(?:NAME)?|LOGNAME)(?:=|: )(?P<hide>[^\s<\"',;]+)"),
-        mask=USER,
-    ),
-    _Rule(
-        ("@", "㉿"),
-        Pattern(
-            r"(?<![\w.@/+-])(?!git@)(?P<hide>[\w.-]{1,32}+[@㉿][\w.-]{1,64}+)"
-            r"(?=: ?[~/]|\)-\[| MINGW| [^\s]{1,80} ?[%$#](?: |$)| [~/][^\s]{0,80}(?: \(\w+\))?>)",
-            re.M,
-        ),
-        mask=USER,
-    ),
-    _Rule(
-        ("$",), Pattern(r"^(?:\(\S{1,40}\) )?[\w-]{1,64}:\S{1,80} (?P<hide>[\w.-]{1,32})\$ ", re.M), mask=USER
-    ),
-    _Rule(
-        ("@",),
-        Pattern(
-            r"(?<![\w.%+-])(?!git@)(?P<hide>[\w.%+-]{1,128}+@(?!\dx\.)(?:[\w-]{1,63}+\.){1,8}"
-            r"(?!(?:png|jpe?g|webp|safetensors|ckpt|pt|json|txt|so|dll|service"
-            r"|dev\d)\b)[^\W\d_]{2,24})(?![a-z0-9])"
-        ),
-        mask=EMAIL,
-    ),
-)
-
-_KEY_BLOCK = Pattern(
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
-    r"(?P<hide>(?:(?:\s|\\[nr]|>)*+(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=(?:\s|\\[nr]|>)*+-----END)"
-    r"|(?:Proc-Type|DEK-Info|Version): \S+))++)"
-)
+_MAX_NAMES = 20
+_MAX_WRAPS = 4
+_MARGIN = " \t\r│"
+_COLOUR = Pattern(r"\x1b\[[\d;]{0,40}m")
+_SECRET_VARIABLE = Pattern(r"(?:TOKEN|KEY|SECRET|PASSWORD)$", re.I)
+_RUN = Pattern(r"[a-z]+|[A-Z]+|\d+")
+_REST = Pattern(r"[ \t>│]{0,60}(?P<rest>[A-Za-z0-9_-]{1,400})(?![\w(\\/=-]|[.:]\w)")
+_LONG_WORD = Pattern(r"[\w-]{12}")
+_WORD = Pattern(r"(?:[A-Z]?[a-z]+|[A-Z]{1,8}|[\d-]+|\w*(?:Error|Exception|Warning)|[a-z_-]+)$")
+_HASH = Pattern(r"[0-9a-f]+$")
 
 
 def redact(text: str) -> str:
-    """`text` with each user name, credential and e-mail address masked. Lines stay where they are."""
+    """`text` with each user name, credential and private address masked. Lines stay where they are."""
     return redact_and_tell(text)[0]
 
 
@@ -192,14 +36,34 @@ def secrets_in(text: str) -> tuple[str, ...]:
     return redact_and_tell(text)[1]
 
 
-def redact_and_tell(text: str) -> tuple[str, tuple[str, ...]]:
-    """Both `redact(text)` and `secrets_in(text)`, for the price of one."""
-    kinds: list[str] = []
-    if "PRIVATE KEY" in text and _KEY_BLOCK.search(text):
-        text = _KEY_BLOCK.compiled.sub(_blank_key, text)
-        kinds.append("private key")
-    pieces = (_redact_block(block, kinds) for block in _blocks(text))
-    return "".join(pieces), tuple(kinds)
+def redact_here(text: str) -> str:
+    """For text from this very machine, whose account and secret variables are known and need no pattern."""
+    text = _COLOUR.sub("", text)
+    for name, value in os.environ.items():
+        if len(value) >= 12 and _SECRET_VARIABLE.search(name):
+            text = text.replace(value, SECRET)
+    home = PurePath(os.path.expanduser("~"))  # noqa: PTH111  (Path.home raises where there is none.)
+    if len(home.parts) <= 2:
+        return redact(text)
+    if USER not in redact(str(home)):  # A home folder in an unusual place.
+        text = re.sub(re.escape(str(home)) + r"(?![\w-])", "~", text)
+    return redact_and_tell(text, [home.name])[0]
+
+
+def redact_and_tell(text: str, names: Iterable[str] = ()) -> tuple[str, tuple[str, ...]]:
+    """Both `redact(text)` and `secrets_in(text)`, for the price of one. `names` are users known already."""
+    kinds: dict[str, None] = {}
+    users = dict.fromkeys(names)
+    if "PRIVATE KEY" in text and KEY_BLOCK.search(text):
+        text = KEY_BLOCK.compiled.sub(_blank_key, text)
+        kinds["private key"] = None
+    text = "".join(_redact_block(block, kinds, users) for block in _blocks(text))
+    return _without_names(text, users), tuple(kinds)
+
+
+def looks_random(word: str) -> bool:
+    """Random text changes between capitals, small letters and digits far more often than a name does."""
+    return len(word) >= 8 and len(_RUN.compiled.findall(word)) > 0.45 * len(word)
 
 
 def _blocks(text: str) -> Iterator[str]:
@@ -210,26 +74,95 @@ def _blocks(text: str) -> Iterator[str]:
         start = end
 
 
-def _redact_block(text: str, kinds: list[str]) -> str:
+def _redact_block(text: str, kinds: dict[str, None], users: dict[str, None]) -> str:
     lowered = text.lower()
     lines, lowered_lines = text.split("\n"), lowered.split("\n")
-    for rule in (*_CREDENTIALS, *_PEOPLE):
-        cues = [cue for cue in rule.cues if cue in lowered]
+    for index in range(len(lines) - 1):
+        kind = _hide_wrapped(lines, index)
+        if kind:
+            kinds[kind] = None
+    for mask in (*CREDENTIALS, *PEOPLE):
+        cues = [cue for cue in mask.cues if cue in lowered]
         for index in {index for cue in cues for index, line in enumerate(lowered_lines) if cue in line}:
-            if rule.pattern.search(lines[index]):
-                lines[index] = rule.mask.join(_visible(rule, lines[index]))
-                if rule.kind and rule.kind not in kinds:
-                    kinds.append(rule.kind)
+            line, pieces, done = lines[index], [], 0
+            for start, end in _hidden(mask, line):
+                pieces.append(line[done:start])
+                done = end
+                if mask.kind:
+                    kinds[mask.kind] = None
+                elif mask.shown == USER and len(users) < _MAX_NAMES:
+                    users[line[start:end].partition("@")[0]] = None
+            if pieces:
+                lines[index] = mask.shown.join([*pieces, line[done:]])
     return "\n".join(lines)
 
 
-def _visible(rule: _Rule, text: str) -> Iterator[str]:
-    done = 0
-    for found in rule.pattern.finditer(text):
-        yield text[done : found.start("hide")]
-        done = found.end("hide")
-    yield text[done:]
+def _hidden(mask: Mask, line: str) -> list[tuple[int, int]]:
+    return [
+        found.span("hide")
+        for found in mask.pattern.finditer(line)
+        if "random" not in found.re.groupindex or looks_random(found["random"])
+    ]
+
+
+def _hide_wrapped(lines: list[str], index: int) -> str | None:
+    """Hides a credential that starts on this line and goes on below, and gives its kind."""
+    rests: list[re.Match[str]] = []
+    for line in lines[index + 1 : index + 1 + _MAX_WRAPS]:
+        below = _REST.match(line)
+        if not below or (rests and not looks_random(below["rest"])):
+            break
+        rests.append(below)
+        if line[below.end() :].strip(_MARGIN):
+            break
+    head = lines[index].rstrip(_MARGIN)
+    if not rests or (_WORD.match(rests[0]["rest"]) and not _LONG_WORD.match(head[-12:])):
+        return None
+    joined = head + "".join(rest["rest"] for rest in rests)
+    lowered = joined[-2000:].lower()
+    for mask in CREDENTIALS:
+        for start, end in _hidden(mask, joined) if any(cue in lowered for cue in mask.cues) else ():
+            if start < len(head) < end and _goes_on(mask, head[start:], rests[0]["rest"]):
+                lines[index] = head[:start] + SECRET + lines[index][len(head) :]
+                for number, rest in enumerate(rests, index + 1):
+                    lines[number] = rest.string[: rest.start("rest")] + SECRET + rest.string[rest.end() :]
+                return mask.kind
+    return None
+
+
+def _goes_on(mask: Mask, first: str, rest: str) -> bool:
+    if mask.size:
+        fits = len(first + rest) == mask.size and not rest.endswith(("Error", "Exception", "Warning"))
+        return fits or (len(first) < mask.size and not _WORD.match(rest))
+    if _HASH.match(rest):  # Below anything but half a hexadecimal key, it is a commit.
+        return bool(_HASH.match(first)) and len(first + rest) in (32, 40, 64)
+    return looks_random(rest)
+
+
+def _without_names(text: str, users: Iterable[str]) -> str:
+    """A name that a home folder or a prompt gave away is hidden wherever else it stands as a word."""
+    lowered = text.lower() if users else ""
+    names = [
+        name
+        for name in users
+        if (len(name) > 2 or not name.isascii())
+        and any(map(str.isalpha, name))
+        and name.lower() not in COMMON_NAMES
+        and name.lower() in lowered
+    ]
+    if not names:
+        return text
+    # A short name is too often a part of some identifier.
+    words = (
+        rf"(?<![^\W_]){re.escape(name)}(?![^\W_])"
+        if len(name) > 4
+        else rf"(?<![\w.]){re.escape(name)}(?![\w(])"
+        for name in sorted(names, key=len, reverse=True)
+    )
+    # What somebody else named stays, even if this user is called the same.
+    kept = r"(?:(?:-packages|custom_nodes|extensions)[\\/]{1,4}|No module named ')[\w.-]+|<[a-z]{4,7}>"
+    return re.sub(f"({kept})|{'|'.join(words)}", lambda found: found[1] or USER, text, flags=re.I)
 
 
 def _blank_key(block: re.Match[str]) -> str:
-    return block[0].removesuffix(block["hide"]) + re.sub(r"[^\r\n]+", SECRET, block["hide"])
+    return block.string[block.start() : block.start("hide")] + re.sub(r"[^\r\n]+", SECRET, block["hide"])

@@ -1,12 +1,18 @@
+import json
+import shutil
 import string
+import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import fixbook_kb
 from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.logs.read import read
-from fixbook_kb.logs.redact import redact, secrets_in
+from fixbook_kb.logs.redact import redact, redact_here, secrets_in
+from tests.support import missing
 
 # Credentials are put together here, so that no scanner takes this file for a leak.
 BODY = "Zq7Lm2Xw9Rt4Vb8Nc3Kd6Hf1Js5Pg0YaUe"
@@ -31,6 +37,18 @@ CREDENTIALS = [
     ('"wandb_api_key": "{}"', "password or key"),
     ("AWS_SECRET_ACCESS_KEY={}", "password or key"),
     ("password: {}", "password or key"),
+    ("npm_{}", "API key"),
+    ("sk_live_{}", "API key"),
+    ("dckr_pat_{}", "API key"),
+    ("newvendor_live_{}", "API key"),
+    ("https://hooks.slack.com/services/T01/B02/{}", "Slack webhook"),
+    ("Cookie: theme=dark; sid={}", "cookie"),
+    ("'Set-Cookie': 'auth={}; Path=/'", "cookie"),
+    ("<apiKey>{}</apiKey>", "password or key"),
+    ('<add key="ClearTextPassword" value="{}" />', "password or key"),
+    ("curl -sS -u jo:{} https://example.com", "password"),
+    ("curl --user 'jo:a {}'", "password"),
+    ("FAL_KEY={}", "password or key"),
 ]
 
 
@@ -68,6 +86,18 @@ def test_a_credential_is_masked_and_named(template, kind):
         ("write to maria.cruz+sd@mail.example.org.", "write to <email>."),
         (f"wandb login {HEX}12345678", "wandb login <secret>"),
         ("AKIA" + "IOSFODNN7EXAMPLE", "<secret>"),
+        ("on https://abc.gradio.live", "on https://<private>.gradio.live"),
+        ("http://192.0.2.1:7860", "http://<address>:7860"),
+        ("ssh://maria@box/x", "ssh://<user>@box/x"),
+        (
+            r"C:\Users\maria\a, D:\Maria\maria_v2.pt on MARIA-PC",
+            r"C:\Users\<user>\a, D:\<user>\<user>_v2.pt on <user>-PC",
+        ),
+        ("/home/ubuntu/a on Ubuntu 22.04", "/home/<user>/a on Ubuntu 22.04"),
+        (
+            "/home/ein/site-packages/ein/a.py: einops, torch.ein",
+            "/home/<user>/site-packages/ein/a.py: einops, torch.ein",
+        ),
         ('password = "two words"', 'password = "<secret>"'),
     ],
 )
@@ -89,6 +119,13 @@ def test_what_names_a_person_is_masked(text, expected):
         "KeyError: 'model.diffusion_model.input_blocks.0.0.weight'",
         "Invalid username or password. Token is required (`token=True`)",
         "Password:",
+        "usage: train.py [--token TOKEN] [--hub_token HUB_TOKEN] [--gradio-auth GRADIO_AUTH] --api-key API_KEY",
+        "set HF_TOKEN=your_token_here",
+        "http://127.0.0.1:8188 and http://0.0.0.0:7860",
+        "docker run -u 1000:1000 app, python -u C:/sd/main.py",
+        "Loading sdxl_juggernautXLv9Rdphoto2Lightning and undefined symbol: _ZN2at4_ops5zeros4callEN3c108ArrayRefINS2_6SymIntEEE",
+        "version: f2.0.1v1.10.1-previous-669-gdfdcbab685e57677014f05a3309b48cc87383167",
+        "pip install hf_transfer\nModuleNotFoundError: No module named 'x'",
         r"C:\Users\Public\models and /Users/Shared/models",
         "https://api.github.com/users/octocat and https://example.com/home/page",
         "The procedure entry point ?dtype@TensorOptions@c10@@QEBA could not be located",
@@ -151,3 +188,47 @@ def test_a_planted_secret_never_reaches_a_reading(secret, template, setting):
     assert secret[:16] not in repr(reading)
     assert secret[-16:] not in repr(reading)
     assert reading.secrets
+
+
+@pytest.mark.parametrize("cut", range(1, 37))
+@pytest.mark.parametrize("margin", ["", "    "])
+def test_a_token_wrapped_over_two_lines_goes_whole(cut, margin):
+    token = f"hf_{BODY}"
+    text = f"ValueError: bad token {token[:cut]}\n{margin}{token[cut:]} was refused"
+    assert redact(text) == f"ValueError: bad token <secret>\n{margin}<secret> was refused"
+    assert secrets_in(text) == ("Hugging Face token",)
+
+
+def test_a_long_key_wrapped_over_three_lines_goes_whole():
+    assert redact(f"key sk-proj-{BODY}\n{BODY}\n{BODY}.\nDone") == "key <secret>\n<secret>\n<secret>.\nDone"
+
+
+@pytest.mark.parametrize(
+    "below",
+    ["Traceback", "OSError: no", "82a973c04367123ae98bd9abdf80d9eda9b910e2", "2.4.0+cu121", "RTX4090"],
+)
+@pytest.mark.parametrize("token", [f"hf_{BODY}", f"sk-{BODY}"])
+def test_the_line_below_a_whole_token_stays(token, below):
+    assert redact(f"using {token}\n{below}") == f"using <secret>\n{below}"
+
+
+def test_this_machines_own_secrets_and_name_need_no_pattern(monkeypatch):
+    monkeypatch.setenv("HOME", "/srv/people/maria")
+    monkeypatch.setenv("SHOP_KEY", "plain words only")
+    text = "\x1b[31m/srv/people/maria/sd\x1b[0m, /data/maria, plain words only"
+    assert redact_here(text) == "~/sd, /data/<user>, <secret>"
+
+
+def test_the_oldest_python_of_the_doctor_redacts_alike():
+    python = shutil.which("python3.8") or missing("Python 3.8")
+    text = "\n".join(template.format(BODY) for template, _ in CREDENTIALS) + "\n/home/maria/a maria a@b.org"
+    program = (
+        "import json, sys; from fixbook_kb.logs import masks, redact;"
+        "[m.pattern.compiled for m in masks.CREDENTIALS + masks.PEOPLE], masks.KEY_BLOCK.compiled;"
+        "print(json.dumps(redact.redact(sys.stdin.read())))"
+    )
+    root = Path(fixbook_kb.__file__).parents[1]
+    done = subprocess.run(
+        [python, "-BS", "-c", program], cwd=root, input=text, capture_output=True, text=True, check=True
+    )
+    assert json.loads(done.stdout) == redact(text)
