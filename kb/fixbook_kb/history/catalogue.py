@@ -1,0 +1,108 @@
+"""All the tables, and the choice of the project that an error is about."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from fixbook_kb.environment.versions import package_name
+from fixbook_kb.history.lookup import lifetime, of_call, of_passed
+from fixbook_kb.history.model import Missing, Scene, Skew
+from fixbook_kb.history.table import SUFFIX, NameTable
+from fixbook_kb.history.verdict import judged, stale_copy
+from fixbook_kb.logs.patterns import Pattern
+
+BUNDLED = Path(__file__).with_name("tables")
+_CALLED = Pattern(r"\b([A-Za-z_]\w{0,120})\(")
+
+
+class History:
+    """A table in one of `folders` replaces the bundled one of its name, and a later folder an earlier one."""
+
+    def __init__(self, folders: Iterable[Path] = ()) -> None:
+        self._folders = (BUNDLED, *folders)
+
+    @cached_property
+    def tables(self) -> dict[str, NameTable]:
+        paths = {path.name: path for folder in self._folders for path in sorted(folder.glob(f"*{SUFFIX}"))}
+        return {table.heading.project: table for table in map(NameTable, paths.values())}
+
+    def judge(self, missing: Missing, scene: Scene) -> Skew | None:
+        """Nothing where the name is no known project's, or could be that of several."""
+        missing = _with_class(missing, scene.line)
+        skews = [
+            judged(table.heading, missing, life, _installed(table, scene))
+            for table in self._candidates(missing, scene)
+            if (life := lifetime(table, missing))
+        ]
+        # Without a sign of the app, a module named `utils` is anybody's, unless its very names fit.
+        skews = [
+            each for each in skews if scene.app or not each.is_app or each.verdict in ("too-old", "gone")
+        ]
+        if len(skews) > 1:
+            skews = [each for each in skews if each.verdict != "unheard-of"]
+        if len(skews) > 1:
+            near = [self._table(name) for name in (scene.caller, *scene.involved)]
+            skews = [each for each in skews if self.tables[each.project] in near]
+        skew = skews[0] if len(skews) == 1 else None
+        caller = self._table(scene.caller)
+        if caller and missing.is_call and (not skew or skew.project == caller.heading.project):
+            return _own_call(caller, missing, scene)
+        return skew
+
+    def _table(self, name: str | None) -> NameTable | None:
+        if not name:
+            return None
+        packages = (table for table in self.tables.values() if not table.heading.is_app)
+        by_module = next((table for table in packages if name in table.heading.modules), None)
+        return self.tables.get(name) or self.tables.get(package_name(name)) or by_module
+
+    def _candidates(self, missing: Missing, scene: Scene) -> list[NameTable]:
+        app = _RUNS_ON.get(scene.app or "", scene.app)
+        tables = [
+            table
+            for table in self.tables.values()
+            if not table.heading.is_app or app in (None, table.heading.project)
+        ]
+        owner, dot, _ = (missing.owner or missing.name).partition(".")
+        if missing.kind == "member" or (missing.is_call and dot):
+            return [table for table in tables if table.has_class(owner)]
+        if not missing.is_call:
+            return [table for table in tables if owner in table.heading.modules]
+        if missing.owner.startswith("__") or missing.owner == "forward":
+            return []
+        near = [self._table(name) for name in (app, scene.caller, *scene.involved)]
+        near += [self._table(name) for name in scene.line.replace(".", " ").split()[:20]]
+        return [table for table in tables if table in near or table.has_function(owner)]
+
+
+# These start another app, whose code is what a traceback shows.
+_RUNS_ON = {"swarmui": "comfyui", "fluxgym": "kohya_ss"}
+
+
+def _installed(table: NameTable, scene: Scene) -> str | None:
+    project = table.heading.project
+    return scene.installed.get(project) or scene.installed.get(project.replace("-", "_"))
+
+
+def _with_class(missing: Missing, line: str) -> Missing:
+    """Before Python 3.10 a constructor is a bare `__init__`, and only the line tells the class."""
+    if missing.is_call and missing.owner == "__init__":
+        classes = [found[1] for found in _CALLED.finditer(line[:400]) if found[1][0].isupper()]
+        if len(classes) == 1:
+            return Missing(missing.kind, f"{classes[0]}.__init__", missing.name)
+    return missing
+
+
+def _own_call(table: NameTable, missing: Missing, scene: Scene) -> Skew | None:
+    """A project agrees with itself, so a function that refuses its call was put there by somebody else."""
+    called = [found[1] for found in _CALLED.finditer(scene.line[:400])][:3]
+    method = missing.owner.rpartition(".")[2]
+    for function in (missing.owner, *called, method):
+        works = 0
+        if missing.kind == "keyword" and function not in ("__init__", "__call__"):
+            works = of_passed(table, function, missing)
+        elif missing.kind == "too-many" and (life := of_call(table, function, missing)):
+            works = life.works
+        if works:
+            return stale_copy(table.heading, missing, works, _installed(table, scene))
+    return None

@@ -1,0 +1,1 @@
+"""Writes the history tables. It reads sources as text, and never runs them."""

@@ -1,0 +1,114 @@
+"""From the files of each release to a table."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from fixbook_kb.environment.versions import numbers
+from fixbook_kb.history.table import SUFFIX, Entry, Heading, Release, write_table
+from tools.history.names import Names, read_names, skim
+from tools.history.projects import Project
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: str
+    digest: Hashable  # Equal for equal contents, so that each is parsed once.
+    read: Callable[[], bytes]
+
+
+Snapshot = tuple[Release, list[SourceFile]]
+
+
+def build(project: Project, snapshots: Iterable[Snapshot], folder: Path) -> Path:
+    masks: dict[Entry, int] = defaultdict(int)
+    releases: list[Release] = []
+    reader = _Reader(project)
+    for release, files in snapshots:
+        for entry in reader.entries(files):
+            masks[entry] |= 1 << len(releases)
+        for name, until in project.served_until.items():
+            if numbers(release.version) < numbers(until):
+                module, _, head = name.rpartition(".")
+                masks[Entry(head, "value", module)] |= 1 << len(releases)
+        releases.append(release)
+    if not releases:
+        raise ValueError(f"No release of {project.name} was found.")
+    tops = tuple(sorted({entry.module.partition(".")[0] for entry in masks}))
+    heading = Heading(project.name, project.title or project.name, project.app, tops, tuple(releases))
+    path = folder / f"{project.name}{SUFFIX}"
+    write_table(path, heading, masks)
+    return path
+
+
+class _Reader:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._parsed: dict[tuple[str, Hashable], tuple[Names | None, list[Entry]]] = {}
+
+    def entries(self, files: list[SourceFile]) -> Iterator[Entry]:
+        found: dict[str, list[tuple[bool, Names]]] = defaultdict(list)
+        modules, read = set(), set()
+        parsed, self._parsed = self._parsed, {}
+        for file in files:
+            stem, _, ending = file.path.partition(".")
+            parts = stem.removesuffix("/__init__").split("/")
+            module, ending = ".".join(parts), ending.rpartition(".")[2]
+            if ending not in ("py", "pyi", "so", "pyd") or not all(map(str.isidentifier, parts)):
+                continue
+            if self._project.skips(module):
+                continue
+            modules.update(".".join(parts[: end + 1]) for end in range(len(parts)))
+            if ending in ("so", "pyd"):
+                continue
+            key, is_package = (file.path, file.digest), stem.endswith("/__init__")
+            names, entries = self._parsed[key] = parsed.get(key) or self._parse(module, file, is_package)
+            if names is not None:
+                found[module].append((is_package, names))
+            if names is None or self._project.skims(module):
+                read.discard(module)
+                found[module] += []
+            else:
+                read.add(module)
+            yield from entries
+        # A folder without `__init__.py` is a module too, and holds nothing but modules.
+        read |= {module.rpartition(".")[0] for module in modules} - found.keys()
+        yield from (Entry("", "read" if module in read else "unread", module) for module in modules)
+        stars = _Stars(found)
+        for module in read & found.keys():
+            yield from (Entry(name, "import", module) for name in stars.brought(module))
+
+    def _parse(self, module: str, file: SourceFile, is_package: bool) -> tuple[Names | None, list[Entry]]:
+        if self._project.skims(module):
+            return (read_names if is_package else skim)(file.read()), []
+        names = read_names(file.read())
+        return names, [Entry(head, shape, module) for head, shape in names.shapes] if names else []
+
+
+class _Stars:
+    """What `import *` brings into each module of one release."""
+
+    def __init__(self, modules: dict[str, list[tuple[bool, Names]]]) -> None:
+        self._modules = modules
+        self._brought: dict[str, set[str]] = {}
+
+    def brought(self, module: str) -> set[str]:
+        if module not in self._brought:
+            brought = self._brought[module] = set()
+            for is_package, names in self._modules.get(module, ()):
+                for level, source in names.stars:
+                    parts = module.split(".")
+                    parents = parts[: len(parts) - level + is_package] if level else []
+                    brought |= self._offered(".".join(filter(None, [*parents, source])))
+        return self._brought[module]
+
+    def _offered(self, module: str) -> set[str]:
+        offered: set[str] = set()
+        for _, names in self._modules.get(module, ()):
+            if names.exports is None:
+                heads = {head for head, _ in names.shapes if "." not in head} | self.brought(module)
+                offered |= {head for head in heads if head[0] != "_"}
+            else:
+                offered |= names.exports
+        return offered
