@@ -15,6 +15,10 @@ from fixbook.settings import Settings, load_settings
 from fixbook_index.cases.index import CaseIndex
 from fixbook_index.encoders import Encoder, ModelUnavailable
 from fixbook_index.progress import Progress, no_progress
+from fixbook_kb.advice.fit import Fitter
+from fixbook_kb.advice.machine import Machine
+from fixbook_kb.advice.order import advise
+from fixbook_kb.apps.library import bundled_apps
 from fixbook_kb.cases.library import CaseFile
 from fixbook_kb.cases.model import Case
 from fixbook_kb.environment.merge import merge
@@ -105,7 +109,8 @@ class Fixbook:
 
     def show(self, case: Case) -> Match:
         """A case as it reads for any machine."""
-        return fit_case(case, Environment(), captures={}, evidence=[], votes=self.votes)
+        fitter = Fitter(Machine(Environment(), bundled_apps()), error=None)
+        return fit_case(case, fitter, advise(case, fitter, self.votes), evidence=[])
 
     def lint(self, *paths: Path) -> list[str]:
         """The problems of these case files or folders, or of all cases. Each names file and field."""

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from fixbook.answer.evidence import Evidence
 from fixbook.answer.help import help_request, log_request
-from fixbook.answer.matches import evidence_for, fit_case
+from fixbook.answer.matches import evidence_for, fit_case, fitter_for
 from fixbook.answer.model import Answer, ErrorLine
 from fixbook.answer.plan import plan
+from fixbook.answer.steps import question_about, step_of
 from fixbook_index.cases.index import CaseIndex
 from fixbook_index.encoders import Encoder
 from fixbook_index.ranking.decide import Decision, contenders_of, decide
@@ -15,6 +16,9 @@ from fixbook_index.ranking.question import best_question
 from fixbook_index.ranking.retrieve import retrieve
 from fixbook_index.ranking.situation import Situation, has_story, trouble_of
 from fixbook_index.ranking.weights import fitted_weights
+from fixbook_kb.advice.machine import Machine
+from fixbook_kb.advice.order import advise
+from fixbook_kb.apps.library import bundled_apps
 from fixbook_kb.environment.findings import findings
 from fixbook_kb.environment.questions import with_replies
 from fixbook_kb.environment.read import read_environment
@@ -68,25 +72,28 @@ def conclude(
             contenders_of([pair for pair in candidates if pair[1].hits], supposed), supposed, weights
         )
 
-    matches = [
-        fit_case(
-            each.case,
-            environment,
-            captures=each.hit.captures if each.hit else {},
-            evidence=evidence_for(each),
-            votes=votes,
-        )
-        for each in decision.shown
-    ]
+    machine = Machine(environment, bundled_apps())
+    matches, proposed = [], []
+    for each in decision.shown:
+        fitter = fitter_for(each, machine, evidence.error)
+        advice = advise(each.case, fitter, votes)
+        matches.append(match := fit_case(each.case, fitter, advice, evidence=evidence_for(each)))
+        proposed += [
+            (step_of(each.case, one, basis="case", why=match.cause), one)
+            for one in advice
+            if one.fix.is_to_try
+        ]
+    steps = plan([step for step, _ in proposed], ruled_out=ruled_out)
+    question = best_question(decision.shown, decide_if) if decision.verdict == "possible" else None
     gap = None if decision.verdict == "match" else _missing_from(evidence)
     return Answer(
         verdict=decision.verdict,
         error=_error_line(evidence, decision),
         environment=environment,
         matches=matches,
-        steps=plan(matches, ruled_out=ruled_out),
+        steps=steps,
         findings=found,
-        question=best_question(decision.shown, decide_if) if decision.verdict == "possible" else None,
+        question=question or question_about(advice for step, advice in proposed if step in steps[:1]),
         threads=evidence.threads,
         notices=evidence.notices,
         log_request=log_request(environment, reason=gap) if gap else None,

@@ -1,20 +1,13 @@
 """A case as it is shown to one user: their fixes, their commands, and why it fits."""
 
-import zlib
-from collections.abc import Mapping
+from collections.abc import Sequence
 
-from fixbook.answer.model import FittedFix, Match
+from fixbook.answer.model import ErrorLine, FittedFix, Match
 from fixbook_index.ranking.weigh import Contender
-from fixbook_kb.cases.conditions import check
-from fixbook_kb.cases.fitting import fit_commands, fit_text
-from fixbook_kb.cases.model import Case, Fix
-from fixbook_kb.environment.model import Environment
-
-_OUTCOMES = ("confirmed", "suggested", "failed", "superseded")
-
-
-def fix_id(case: Case, fix: Fix) -> str:
-    return f"{zlib.crc32(f'{case.id} {fix.text}'.encode()):08x}"
+from fixbook_kb.advice.fit import Advice, Fitter
+from fixbook_kb.advice.machine import Machine
+from fixbook_kb.cases.identity import fix_id
+from fixbook_kb.cases.model import Case
 
 
 def evidence_for(contender: Contender) -> list[str]:
@@ -26,39 +19,29 @@ def evidence_for(contender: Contender) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def fit_case(
-    case: Case,
-    environment: Environment,
-    *,
-    captures: Mapping[str, str],
-    evidence: list[str],
-    votes: Mapping[str, int],
-) -> Match:
+def fitter_for(contender: Contender, machine: Machine, error: ErrorLine | None) -> Fitter:
+    hit = contender.hit
+    lines = [hit.text] if hit else []
+    if error and (not hit or hit.place == "root"):
+        lines.append(error.text)
+    return Fitter(machine, hit.captures if hit else {}, "\n".join(lines), is_proven=contender.proven)
+
+
+def fit_case(case: Case, fitter: Fitter, advice: Sequence[Advice], *, evidence: list[str]) -> Match:
     fixes = [
         FittedFix(
-            id=fix_id(case, fix),
-            text=fit_text(fix.text, environment, captures),
-            commands=fit_commands(fix.commands, environment, captures),
-            outcome=fix.outcome,
-            sources=fix.sources,
-            warning=fix.warning,
+            id=fix_id(case, each.fix),
+            kind=each.fix.step_kind,
+            step=each.step_id if each.fix.is_to_try else None,
+            text=each.text,
+            commands=each.commands,
+            outcome=each.fix.outcome,
+            sources=each.fix.sources,
+            warning=each.warning,
         )
-        for fix in _in_order(case, environment, votes)
+        for each in advice
     ]
-    cause = fit_text(case.cause, environment, captures)
+    cause = fitter.text(case.cause)
     return Match(
         id=case.id, title=case.title, cause=cause, evidence=evidence, fixes=fixes, sources=case.sources
     )
-
-
-def _in_order(case: Case, environment: Environment, votes: Mapping[str, int]) -> list[Fix]:
-    keyed: list[tuple[tuple[int, int], Fix]] = []
-    for fix in case.fixes:
-        if any(check(condition, environment).state == "contradicted" for condition in fix.conditions):
-            continue
-        key = (_OUTCOMES.index(fix.outcome), -votes.get(fix_id(case, fix), 0))
-        if fix.warning:
-            # Neither its outcome nor votes lift a risky fix above the safer ones that the case puts first.
-            key = max([key, *(earlier for earlier, _ in keyed if _OUTCOMES[earlier[0]] in _OUTCOMES[:2])])
-        keyed.append((key, fix))
-    return [fix for _, fix in sorted(keyed, key=lambda pair: pair[0])]

@@ -10,6 +10,8 @@ from fixbook_kb.cases.model import Outcome
 from fixbook_kb.environment.model import Environment, Finding, Question
 from fixbook_kb.record import Record
 
+Basis = Literal["case", "rule", "general", "generated"]
+
 
 class ErrorLine(Record):
     text: str
@@ -20,7 +22,9 @@ class ErrorLine(Record):
 class FittedFix(Record):
     """A fix as it applies to this user's machine."""
 
-    id: str  # Stable while the fix's text is, so that votes can name it.
+    id: str  # Stable, so that votes can name it.
+    kind: StepKind | None = None
+    step: str | None = None  # The id of the step that it becomes.
     text: str
     commands: list[str] = []
     outcome: Outcome
@@ -66,7 +70,7 @@ class Step(Record):
     text: str
     commands: list[str] = []
     why: str
-    basis: Literal["case", "rule", "general", "generated"]
+    basis: Basis
     case: str | None = None
     warning: str | None = None
     sources: list[str] = []

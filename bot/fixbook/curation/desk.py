@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from fixbook.answer.matches import fix_id
 from fixbook.book import Fixbook
 from fixbook.curation.activity import Activity
 from fixbook.curation.drafts import Drafts
 from fixbook.curation.unanswered import ErrorGroup, group_errors
+from fixbook_kb.cases.identity import fix_ids
 from fixbook_kb.problems import BadInput
 from fixbook_kb.threads.drafting import draft_error
 
@@ -96,12 +96,14 @@ class Desk:
         for votes in self._activity.votes():
             if votes.failed < _LEAST_FAILURES or votes.failed <= votes.worked:
                 continue
-            # Votes on a fix that has been reworded or removed since no longer count.
+            # Votes on a fix that has been removed since no longer count.
             if case := self._book.case(votes.case):
                 failing += [
-                    FailingFix(case.id, case.title, votes.fix, fix.text, votes.worked, votes.failed)
+                    FailingFix(
+                        case.id, case.title, votes.fix, fix.text or str(fix.do), votes.worked, votes.failed
+                    )
                     for fix in case.fixes
-                    if fix_id(case, fix) == votes.fix and fix.outcome in ("confirmed", "suggested")
+                    if votes.fix in fix_ids(case, fix) and fix.is_to_try
                 ]
         return sorted(failing, key=lambda fix: fix.worked - fix.failed)
 

@@ -9,6 +9,7 @@ from fixbook.answer.model import Answer
 from fixbook.library.shelf import Shelf
 from fixbook_index.cases.index import CaseIndex, build_index
 from fixbook_index.cases.storage import stored_index
+from fixbook_kb.apps.library import bundled_apps
 from fixbook_kb.cases.library import CaseFile, case_files, load_library, read_case
 from fixbook_kb.cases.lint import lint_case
 from fixbook_kb.cases.model import Case
@@ -43,7 +44,7 @@ def lint(shelf: Shelf, paths: Sequence[Path]) -> list[str]:
         if isinstance(case := entries.get(file), Case) and index.get(case.id) == case:
             hosts = shelf.settings.link_hosts
             found = [
-                *lint_case(case, file_stem=file.path.stem, ids=ids, link_hosts=hosts),
+                *lint_case(case, file_stem=file.path.stem, ids=ids, link_hosts=hosts, apps=bundled_apps()),
                 *(f"aliases: {name} is another case's" for name in case.aliases if index.get(name) != case),
                 *_example_problems(shelf, index, case),
             ]

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from fixbook.answer.matches import fix_id
 from fixbook.answer.model import Answer
 from fixbook.hosting.pace import Pace
 from fixbook.service import Service
@@ -15,6 +14,7 @@ from fixbook.web.clients import Proxies
 from fixbook.web.metrics import Metrics
 from fixbook.web.problems import NotFound
 from fixbook.web.saved import SavedAnswers
+from fixbook_kb.cases.identity import fix_id
 from fixbook_kb.cases.model import Case
 
 STORE_PATIENCE_SECONDS = 3  # A database that hangs must not hold an answer back.

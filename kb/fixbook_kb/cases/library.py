@@ -62,6 +62,10 @@ def read_case(file: CaseFile) -> Case | Disabled:
 def _patterns(case: Case) -> Iterator[tuple[str, str]]:
     if case.topic:
         yield "topic", case.topic
+    for number, fix in enumerate(case.fixes):
+        for name in ("when", "unless"):
+            if pattern := getattr(fix, name):
+                yield f"fixes[{number}].{name}", pattern
     for number, signature in enumerate(case.signatures):
         yield f"signatures[{number}].pattern", signature.pattern
         for name in ("also", "unless", "unless_line"):

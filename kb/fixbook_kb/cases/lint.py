@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterator
 from datetime import date, timedelta
 from urllib.parse import urlsplit
 
-from fixbook_kb.cases.fitting import KNOWN_PLACEHOLDERS, placeholders
+from fixbook_kb.advice.lint import step_problems
+from fixbook_kb.advice.placeholders import KNOWN_PLACEHOLDERS, NEVER_UNKNOWN, placeholders
+from fixbook_kb.apps.library import Apps
 from fixbook_kb.cases.model import Case, Fix
 from fixbook_kb.cases.patterns import compile_pattern
 
@@ -49,10 +51,12 @@ _RISKY = re.compile(
     re.IGNORECASE,
 )
 UNFINISHED = "TODO"
+# Fields that are filled in whole, or not at all.
+_EXACT = ("commands", "target", "flag", "variable", "version")
 
 
 def lint_case(
-    case: Case, *, file_stem: str, ids: Collection[str], link_hosts: Collection[str]
+    case: Case, *, file_stem: str, ids: Collection[str], link_hosts: Collection[str], apps: Apps
 ) -> Iterator[str]:
     """Problems, each as `field: what is wrong`. `ids` are those of the whole library."""
     if case.id != file_stem:
@@ -62,6 +66,7 @@ def lint_case(
     yield from (f"beats: there is no other case {id}" for id in case.beats if id not in ids or id == case.id)
     yield from _signature_problems(case)
     yield from _fix_problems(case.fixes)
+    yield from step_problems(case, apps)
     patterns = [compile_pattern(signature.pattern) for signature in case.signatures]
     captures = {
         name.decode() if isinstance(name, bytes) else name for each in patterns for name in each.groupindex
@@ -75,7 +80,7 @@ def lint_case(
         for name, has_fallback in placeholders(text):
             if name not in KNOWN_PLACEHOLDERS and name not in captures:
                 yield f"{field}: nothing fills in {{{name}}}"
-            elif not has_fallback and not field.endswith("commands"):
+            elif not (has_fallback or field.endswith(_EXACT) or name in (*NEVER_UNKNOWN, "addon")):
                 yield f"{field}: write {{{name}|other words}}, for when it is unknown"
 
 
@@ -96,7 +101,9 @@ def _fix_problems(fixes: list[Fix]) -> Iterator[str]:
             yield f"fixes[{number}].sources: a {fix.outcome} fix needs the source that shows it"
         if fix.outcome not in ("confirmed", "suggested"):
             continue
-        if any(map(_RISKY.search, [fix.text, *fix.commands])) and not (fix.warning and has_safer):
+        if any(map(_RISKY.search, [fix.text, fix.flag or "", fix.variable or "", *fix.commands])) and not (
+            fix.warning and has_safer
+        ):
             yield f"fixes[{number}].warning: turning a safety check off needs one, and a safer fix above"
         has_safer = has_safer or not fix.warning
 
@@ -105,7 +112,8 @@ def _shown_texts(case: Case) -> Iterator[tuple[str, str]]:
     yield from (("title", case.title), ("cause", case.cause))
     yield from (("sources", source) for source in case.sources)
     for number, fix in enumerate(case.fixes):
-        yield from ((f"fixes[{number}].text", fix.text), (f"fixes[{number}].warning", fix.warning or ""))
+        for name in ("text", "otherwise", "warning", "target", "flag", "variable", "version"):
+            yield f"fixes[{number}].{name}", getattr(fix, name) or ""
         yield from ((f"fixes[{number}].commands", command) for command in fix.commands)
         yield from ((f"fixes[{number}].sources", source) for source in fix.sources)
 

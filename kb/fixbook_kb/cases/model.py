@@ -1,14 +1,16 @@
 """One reviewed fault. `docs/writing-cases.md` explains each field."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
+from fixbook_kb.apps.model import Action
 from fixbook_kb.cases.conditions import parse_condition
+from fixbook_kb.cases.kinds import KIND_OF_ACTION, StepKind, guess_kind
 from fixbook_kb.record import Record
 
-CASE_FORMAT = 1
+CASE_FORMAT = 2
 
 Outcome = Literal["confirmed", "suggested", "failed", "superseded"]
 CaseId = Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=64)]
@@ -33,16 +35,49 @@ class Signature(Record):
 
 
 class Fix(Record):
-    text: Text
+    id: CaseId | None = None
+    kind: StepKind | None = None
+    target: Text | None = None
+    do: Action | None = None
+    flag: Text | None = None
+    variable: Annotated[str, StringConstraints(pattern=r"^\w+=")] | None = None
+    version: Text | None = None
+    text: Annotated[str, StringConstraints(strip_whitespace=True)] = ""
     outcome: Outcome
     commands: list[Text] = []
+    otherwise: Text | None = None
+    beyond_pins: bool = False
+    when: Text | None = None
+    unless: Text | None = None
     warning: Text | None = None
     conditions: list[ConditionText] = []
     sources: list[Text] = []
 
+    @model_validator(mode="after")
+    def _says_what_to_do(self) -> Self:
+        if not self.text and not self.do:
+            raise ValueError("a fix needs `text`, or `do`")
+        if self.do and self.do not in KIND_OF_ACTION:
+            raise ValueError(f"`do` is one of {', '.join(KIND_OF_ACTION)}")
+        if self.do and self.commands:
+            raise ValueError("with `do`, the app's profile gives the commands")
+        if bool(self.flag) != (self.do in ("add-flag", "remove-flag")):
+            raise ValueError("`flag` goes with `do` = add-flag or remove-flag")
+        if bool(self.variable) != (self.do == "set-variable"):
+            raise ValueError("`variable` goes with `do` = set-variable")
+        return self
+
+    @property
+    def is_to_try(self) -> bool:
+        return self.outcome in ("confirmed", "suggested")
+
+    @property
+    def step_kind(self) -> StepKind:
+        return self.kind or (KIND_OF_ACTION[self.do] if self.do else guess_kind(self.text, self.commands))
+
 
 class Case(Record):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     id: CaseId
     aliases: list[CaseId] = []
     title: Text

@@ -5,7 +5,7 @@ from datetime import date
 
 def case_template(id: str) -> str:
     return f"""\
-format = 1
+format = 2
 id = "{id}"
 title = "TODO: the fault, in plain words"
 checked = {date.today()}
@@ -27,6 +27,9 @@ SomeError: a line that looks alike and has another cause
 pattern = 'the line as it is printed'
 
 [[fixes]]
+id = "first"
+# Such as setting, model-file or install-package. Or write `do = "update-app"` in place of kind and text.
+kind = "setting"
 text = "TODO: what to do, and where"
 # confirmed, suggested, failed or superseded
 outcome = "suggested"

@@ -105,6 +105,8 @@ def _cuda_build(environment: Environment, card: int) -> str | None:
     builds = table("builds")
     newest = {row["cuda"]: row["targets"] for row in builds["cuda"]}
     suitable = [cuda for cuda in builds["advised_cuda"] if runs_on(newest[cuda], card)]
+    if not (environment.driver or environment.driver_cuda):
+        suitable = [cuda for cuda in suitable if numbers(cuda) < (13,)]
     # Where the driver is too old for all of them, the driver has to change.
-    usable = [cuda for cuda in suitable if not driver_is_too_old(environment, cuda)] or suitable
+    usable = [cuda for cuda in suitable if not driver_is_too_old(environment, cuda)] or suitable[-1:]
     return "cu" + usable[0].replace(".", "") if usable else None

@@ -5,8 +5,6 @@ import re
 from fixbook_kb.environment.interpreter import runnable
 from fixbook_kb.environment.model import Environment, Shell
 
-# Where apps keep their interpreter, from their own folder. ComfyUI has too many layouts to guess.
-_APPS_WITH_A_VENV = ("a1111", "forge", "sdnext", "kohya_ss", "onetrainer")
 _HOMES = {"cmd": "%USERPROFILE%", "powershell": "$env:USERPROFILE", "posix": "$HOME"}
 _REQUIREMENT = r"[A-Za-z][\w.-]*(?:\[[\w,-]+\])?(?:[<>=!~]=?[\w.*+]+,?)*"
 
@@ -17,6 +15,13 @@ def shell_of(environment: Environment) -> Shell:
         return "posix"
     on_windows = environment.os == "windows" or environment.backend in ("zluda", "directml")
     return environment.shell or ("cmd" if on_windows or "\\" in (environment.interpreter or "") else "posix")
+
+
+def is_shell_known(environment: Environment) -> bool:
+    return (
+        bool(environment.os or environment.shell or environment.interpreter)
+        or shell_of(environment) != "posix"
+    )
 
 
 def python_command(environment: Environment) -> str | None:
@@ -31,12 +36,8 @@ def python_command(environment: Environment) -> str | None:
 def _usual_interpreter(environment: Environment) -> str | None:
     # Of a path that cannot be used whole, the end may still lead there from the app's folder.
     ending = r"(?i)(?<![^\\/])(?:\.?venv[\\/](?:Scripts|bin)|python_embedd?ed)[\\/]python3?(?:\.exe)?$"
-    if environment.interpreter:
-        found = re.search(ending, environment.interpreter)
-        return runnable(found[0]) if found else None
-    if environment.app in _APPS_WITH_A_VENV and environment.os and not environment.container:
-        return r"venv\Scripts\python.exe" if environment.os == "windows" else "venv/bin/python"
-    return None
+    found = re.search(ending, environment.interpreter or "")
+    return runnable(found[0]) if found else None
 
 
 def _quoted(path: str, shell: Shell) -> str:
@@ -61,7 +62,7 @@ def in_their_shell(command: str, environment: Environment) -> str:
             else _set(setting[1] or setting[3], (setting[2] or "").strip("\"'"), shell)
         )
     command = re.sub(r"^pip3? ", "python -m pip ", command)
-    if command.startswith("python -m pip "):
+    if command.startswith(("python -m pip ", "uv pip ")):
         command = re.sub(r"\"[^\"]*\"|'[^']*'|\S+", _quoted_requirement, command)
     if command.startswith("python "):
         return (python_command(environment) or "python") + command.removeprefix("python")

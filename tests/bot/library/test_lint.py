@@ -18,7 +18,7 @@ def test_a_good_case_has_no_problems(tmp_path):
     [
         (fix(outcome="maybe"), "fixes[0].outcome"),
         ({"colour": "red"}, "colour: unknown key"),
-        ({"format": 2}, "format: version 2 needs a newer fixbook"),
+        ({"format": 3}, "format: version 3 needs a newer fixbook"),
         ({"conditions": ["os == beos"]}, "conditions[0]"),
         ({"signatures": [{"pattern": "(?<=no) water"}]}, "signatures[0].pattern: not an RE2 pattern"),
         (

@@ -3,10 +3,10 @@
 import contextlib
 
 import pytest
+from fixbook_kb.cases.fitting import fit_commands
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fixbook_kb.cases.fitting import fit_commands
 from fixbook_kb.environment import read as reading
 from fixbook_kb.environment.cards import identify, main_card
 from fixbook_kb.environment.findings import findings

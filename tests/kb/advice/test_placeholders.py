@@ -8,14 +8,26 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fixbook_kb.cases.fitting import KNOWN_PLACEHOLDERS, fit_commands, fit_text, placeholders
+from fixbook_kb.advice.commands import fit_commands
+from fixbook_kb.advice.machine import Machine
+from fixbook_kb.advice.placeholders import KNOWN_PLACEHOLDERS, Filler, placeholders
+from fixbook_kb.apps.library import bundled_apps
 from fixbook_kb.environment.model import Environment, Gpu
 from fixbook_kb.environment.questions import with_replies
 from tests.support import ROOT
 
 
+def filler(environment, captures):
+    return Filler(Machine(environment, bundled_apps()), captures)
+
+
+def fit_text(text, environment, captures):
+    return filler(environment, captures).text(text)
+
+
 def fitted(command, captures=None, **fields):
-    return next(iter(fit_commands([command], Environment(**fields), captures or {})), None)
+    found = fit_commands([command], filler(Environment(**fields), captures or {}), trusted=True)
+    return found.lines[0] if found else None
 
 
 @pytest.mark.parametrize(
@@ -93,8 +105,10 @@ def test_placeholders_take_the_machines_values(facts, text, expected):
     assert fit_text(text, with_replies(Environment(), facts), {}) == expected
 
 
-def test_a_command_with_an_unknown_part_is_left_out_unless_it_has_a_fallback():
-    assert fit_commands(["a {xformers}", "b {xformers|latest}"], Environment(), {}) == ["b latest"]
+def test_commands_come_all_or_none():
+    unknown = filler(Environment(), {})
+    assert fit_commands(["a {xformers}", "b"], unknown) is None
+    assert fit_commands(["a {xformers|latest}", "b"], unknown).lines == ["a latest", "b"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,34 @@
+"""A fitted fix as a step, and the question that would make the steps more exact."""
+
+import textwrap
+from collections.abc import Iterable
+
+from fixbook.answer.model import Basis, Step
+from fixbook_kb.advice.fit import MAX_STEP_LENGTH, Advice
+from fixbook_kb.cases.model import Case
+from fixbook_kb.environment.model import Question
+from fixbook_kb.environment.questions import question_for
+
+
+def step_of(case: Case, advice: Advice, *, basis: Basis, why: str) -> Step:
+    text = advice.text
+    if len(text) > MAX_STEP_LENGTH:
+        text, why = textwrap.shorten(text, MAX_STEP_LENGTH, placeholder=" …"), f"{why} In full: {text}"
+    return Step(
+        id=advice.step_id,
+        kind=advice.fix.step_kind,
+        target=advice.target,
+        text=text,
+        commands=advice.commands,
+        why=why,
+        basis=basis,
+        case=case.id if basis == "case" else None,
+        warning=advice.warning,
+        sources=advice.fix.sources,
+    )
+
+
+def question_about(advice: Iterable[Advice]) -> Question | None:
+    """For the first fact that these would be surer or more exact with."""
+    questions = (question_for(fact) for each in advice if each.fix.is_to_try for fact in each.doubts)
+    return next(filter(None, questions), None)

@@ -1,0 +1,1 @@
+"""From a case's fix to words and commands for one machine."""

@@ -1,0 +1,215 @@
+"""One fix of a case, fitted to one machine and one error."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from fixbook_kb.advice.commands import AgainstPins, fit_commands
+from fixbook_kb.advice.machine import Machine
+from fixbook_kb.advice.pip import parse_pip
+from fixbook_kb.advice.placeholders import Captures, Filler
+from fixbook_kb.advice.provisos import is_stated, proviso
+from fixbook_kb.advice.ways import Instruction, instruction
+from fixbook_kb.cases.conditions import check, parse_condition
+from fixbook_kb.cases.identity import fix_id
+from fixbook_kb.cases.model import Case, Fix
+from fixbook_kb.cases.patterns import compile_pattern
+from fixbook_kb.environment.shell import is_shell_known
+
+MAX_STEP_LENGTH = 300
+_MOST_PROVISOS = 3
+# What to ask for when a placeholder cannot be filled.
+_FACTS_FOR = {
+    "gpu_torch": ["gpu.capability", "os"],
+    "gpu_torch_index": ["gpu.capability", "os"],
+    "gfx": ["gpu.arch"],
+    "gfx_override": ["gpu.arch"],
+    "gpu_count": ["gpu.count"],
+}
+# Advice for the wrong one of these replaces a working torch, so a case that is only possible says them.
+_RISKY_TO_ASSUME = ("gpu.vendor", "backend", "os", "container", "wsl")
+
+
+@dataclass(frozen=True)
+class Advice:
+    fix: Fix
+    step_id: str
+    target: str | None
+    text: str
+    commands: list[str]
+    warning: str | None
+    unconfirmed: list[str]  # The facts that the text supposes with an "If".
+    doubts: list[str]  # Those, and facts with which it could be more exact.
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """`error` is what `when` and `unless` read. With None, a case is shown whole, as in a catalogue."""
+
+    machine: Machine
+    captures: Captures = field(default_factory=dict)
+    error: str | None = ""
+    is_proven: bool = True  # The report shows that the case applies, so its conditions hold.
+
+    def text(self, text: str) -> str:
+        return Filler(self.machine, self.captures).text(text)
+
+    def fit(self, case: Case, fix: Fix) -> Advice | None:
+        """None if the fix is not for this machine or this error."""
+        if not self._fits_error(fix):
+            return None
+        supposed = [] if self.is_proven else [each for each in case.conditions if _is_risky(each)]
+        base = self.machine.assuming(each for each in case.conditions if each not in supposed)
+        if (implied := _implied(fix, case, base)) is None:
+            return None
+        conditions = [*supposed, *fix.conditions, *implied]
+        checks = {condition: check(condition, base.environment) for condition in conditions}
+        if any(checks[each].state == "contradicted" for each in conditions if each not in supposed):
+            return None
+        is_given = set(case.conditions) - set(supposed)
+        open_ones = [each for each in checks if checks[each].state != "holds" and each not in is_given]
+        machine = base.assuming(open_ones)
+        if not (filler := _with_values(fix, Filler(machine, self.captures))) or not (
+            what := _what(fix, filler)
+        ):
+            return None
+        unstated = [each for each in open_ones if not is_stated(each, what.text, machine.apps)]
+        if len(unstated) > _MOST_PROVISOS:
+            return None
+        opening = " and ".join(dict.fromkeys(proviso(each, machine.apps) for each in unstated))
+        unconfirmed = [fact for each in open_ones for fact in checks[each].unknown_facts]
+        target = _target(fix, filler)
+        return Advice(
+            fix=fix,
+            step_id=_step_id(case, fix, target),
+            target=target,
+            text=f"If {opening}: {what.text}" if opening and fix.is_to_try else what.text,
+            commands=what.commands,
+            warning=" ".join(filter(None, [filler.text(fix.warning or ""), what.warning])) or None,
+            unconfirmed=unconfirmed,
+            doubts=[*unconfirmed, *what.doubts],
+        )
+
+    def _fits_error(self, fix: Fix) -> bool:
+        if self.error is None:
+            return True
+        error = self.error.encode(errors="replace")
+        if fix.when and not compile_pattern(fix.when).search(error):
+            return False
+        return not (fix.unless and compile_pattern(fix.unless).search(error))
+
+
+def _is_risky(condition: str) -> bool:
+    return any(clause.fact in _RISKY_TO_ASSUME for clause in parse_condition(condition))
+
+
+def _implied(fix: Fix, case: Case, machine: Machine) -> list[str] | None:
+    """A flag is only for the apps that have it. None if this app lacks it, or every app."""
+    if fix.do != "add-flag" or not fix.flag or not fix.flag.startswith("-") or "{" in fix.flag:
+        return []
+    flags = re.findall(r"(?<!\S)-[\w-]+", fix.flag)
+    having = [app.id for app in machine.apps if all(flag in app.flags for flag in flags)]
+    if machine.environment.app:
+        return [] if machine.environment.app in having else None
+    allowed = [
+        id
+        for id in apps_allowed([*case.conditions, *fix.conditions], machine)
+        if not machine.apps.of(id).runs
+    ]
+    if not (having := [id for id in having if id in allowed]):
+        return None
+    return [] if having == allowed else [f"app {'in' if len(having) > 1 else '=='} {', '.join(having)}"]
+
+
+def apps_allowed(conditions: Sequence[str], machine: Machine) -> list[str]:
+    """The apps that these conditions do not rule out."""
+    return [
+        app.id
+        for app in machine.apps
+        if (environment := machine.environment.model_copy(update={"app": app.id}))
+        and all(check(each, environment).state != "contradicted" for each in conditions)
+    ]
+
+
+def _with_values(fix: Fix, filler: Filler) -> Filler | None:
+    """The filler with the fix's flag, variable and version, or None where the app has no use for the fix."""
+    machine, given = filler.machine, {}
+    if fix.do and "addon" in fix.do and machine.environment.app and not machine.profile.addons:
+        return None
+    if fix.flag:
+        flag = filler.exactly(fix.flag) if fix.flag[0] in "-{" else machine.profile.flag_for.get(fix.flag)
+        if not flag:
+            return None
+        given["flag"] = flag
+    if fix.variable:
+        if not (variable := filler.exactly(fix.variable)):
+            return None
+        given["variable"], _, given["value"] = variable.partition("=")
+    if fix.version and (version := filler.exactly(fix.version)):
+        given["version"] = version
+    if fix.do and "addon" in fix.do and fix.target and "{" not in fix.target:
+        given["addon"] = fix.target
+    # A signature's capture of the same name is not what the profile's words mean.
+    captures = {name: value for name, value in filler.captures.items() if not (fix.do and name == "version")}
+    return replace(filler, captures=captures, given=given)
+
+
+def _what(fix: Fix, filler: Filler) -> Instruction | None:
+    text = filler.text(fix.text)
+    if fix.do:
+        found = instruction(fix.do, filler)
+        if found and len(whole := f"{text} {found.text}".strip()) <= MAX_STEP_LENGTH:
+            return found._replace(text=whole)
+        return found
+    try:
+        commands = fit_commands(fix.commands, filler, beyond_pins=fix.beyond_pins or not fix.is_to_try)
+    except AgainstPins:
+        return None
+    if commands is None:
+        doubts = [fact for name in filler.unknown(fix.commands) for fact in _FACTS_FOR.get(name, [])]
+        return Instruction(filler.text(fix.otherwise or fix.text), [], None, doubts)
+    if not is_shell_known(filler.machine.environment) and (both := _in_both_shells(fix.commands, filler)):
+        return Instruction(f"{text} {both}", [], None, ["os"])
+    doubts = ["app"] if commands.warnings and not filler.machine.environment.app else []
+    return Instruction(text, commands.lines, " ".join(commands.warnings) or None, doubts)
+
+
+def _in_both_shells(commands: Sequence[str], filler: Filler) -> str | None:
+    """Words for commands that differ between systems."""
+    if not any(command.startswith(("export ", "unset ")) for command in commands):
+        return None
+    forms = [
+        fit_commands(commands, replace(filler, machine=filler.machine.assuming([f"os == {system}"])))
+        for system in ("windows", "linux")
+    ]
+    windows, others = (", then ".join(form.lines if form else []) for form in forms)
+    return f"On Windows, type: {windows}. On Linux or a Mac, type: {others}"
+
+
+def _target(fix: Fix, filler: Filler) -> str | None:
+    if fix.target:
+        return filler.exactly(fix.target)
+    if fix.do:
+        if fix.do == "start-without-addons":
+            return None
+        if "addon" in fix.do:
+            return filler.value("addon")
+        given = filler.given.get("flag") or filler.given.get("variable")
+        return given or (filler.machine.profile.name if filler.machine.environment.app else None)
+    if any("{gpu_torch" in command for command in fix.commands):
+        return "torch"
+    pips = (parse_pip(filler.exactly(command) or "") for command in reversed(fix.commands))
+    return next((pip.wanted[0].name for pip in pips if pip and pip.wanted), None)
+
+
+def _step_id(case: Case, fix: Fix, target: str | None) -> str:
+    """One action has one id, whichever case proposes it, so that it is neither shown nor tried twice."""
+    name = re.sub(r"[^a-z0-9.=_-]+", "-", (target or "").lower()).strip("-")
+    if fix.do:
+        return f"{fix.do}:{name}" if name and ("addon" in fix.do or fix.flag or fix.variable) else fix.do
+    if any("{gpu_torch" in command for command in fix.commands):
+        return "change-package-version:gpu-torch"
+    if fix.step_kind == "install-package" and name:
+        return f"install-package:{name}"
+    depends_on_report = "{" in (fix.target or "")
+    return f"{fix.step_kind}:{fix_id(case, fix)}" + (f":{name}" if name and depends_on_report else "")

@@ -1,0 +1,146 @@
+"""Filling in `{name}` and `{name|other words}`. Nothing from a report gets in unchecked."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from fixbook_kb.advice.machine import Machine
+from fixbook_kb.advice.torch import choose_torch
+from fixbook_kb.environment.cards import gfx_override, main_card
+from fixbook_kb.environment.compatibility import companion, torch_index
+from fixbook_kb.environment.tables import table
+from fixbook_kb.environment.versions import release
+
+Captures = Mapping[str, str]
+
+_PLACEHOLDER = r"(?<!\$)\{([a-z_][a-z0-9_]*)(?:\|([^{}]*))?\}"
+_PLAIN = r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,79}"
+
+
+def _package(_: Machine, captures: Captures) -> str | None:
+    modules = table("modules")
+    parts = captures.get("module", "").split(".")
+    for name in (".".join(parts[:2]), parts[0]):
+        if name in modules["other_name"]:
+            return str(modules["other_name"][name])
+    return parts[0].replace("_", "-") if parts[0] in modules["same_name"].split() else None
+
+
+def _torch(machine: Machine, _: Captures) -> str | None:
+    version = release(machine.environment.packages.get("torch"))
+    # "2.4" in somebody's words may be any release of that series.
+    return version if version and version.count(".") > 1 else None
+
+
+def _companion(package: str) -> Callable[[Machine, Captures], str | None]:
+    return lambda machine, _: companion(package, machine.environment.packages.get("torch"))
+
+
+def _gfx(machine: Machine, captures: Captures) -> str | None:
+    card = main_card(machine.environment.gpus)
+    targets = (captures.get("gfx"), card.arch if card else None)
+    return next((gfx for gfx in targets if gfx and re.fullmatch(r"gfx[0-9]{2,3}[0-9a-f]", gfx)), None)
+
+
+def _gpu_index(machine: Machine, _: Captures) -> str | None:
+    card = main_card(machine.environment.gpus)
+    if not card or card.integrated:
+        return None
+    if card.index is None and card.vendor == "nvidia" and machine.environment.gpu_count == 1:
+        return "0"
+    return str(card.index) if card.index is not None and card.index >= 0 else None
+
+
+def _gpu_torch(machine: Machine, _: Captures) -> str | None:
+    choice = choose_torch(machine.environment, machine.profile)
+    return choice.arguments if choice else None
+
+
+def _gpu_torch_index(machine: Machine, _: Captures) -> str | None:
+    choice = choose_torch(machine.environment, machine.profile)
+    return choice.index if choice else None
+
+
+def _addon(_: Machine, captures: Captures) -> str | None:
+    return _plain(captures.get("addon"))
+
+
+_VALUES: dict[str, Callable[[Machine, Captures], str | None]] = {
+    "python": lambda machine, _: machine.python,
+    "app": lambda machine, _: machine.profile.name,
+    "addon_word": lambda machine, _: addons.word if (addons := machine.profile.addons) else "add-on",
+    "addon": _addon,
+    "addon_folder": lambda machine, captures: (
+        (name := _addon(machine, captures)) and machine.addon_folder(name)
+    ),
+    "package": _package,
+    "torch": _torch,
+    "torch_index": lambda machine, _: torch_index(machine.environment),
+    "torchvision": _companion("torchvision"),
+    "torchaudio": _companion("torchaudio"),
+    "xformers": _companion("xformers"),
+    "triton_windows": _companion("triton_windows"),
+    "gpu_torch": _gpu_torch,
+    "gpu_torch_index": _gpu_torch_index,
+    "gfx": _gfx,
+    "gfx_override": lambda machine, captures: gfx_override(_gfx(machine, captures)),
+    "gpu_index": _gpu_index,
+    "gpu_count": lambda machine, _: str(count) if (count := machine.environment.gpu_count or 0) > 0 else None,
+}
+KNOWN_PLACEHOLDERS = frozenset(_VALUES)
+NEVER_UNKNOWN = frozenset(["app", "addon_word"])
+
+
+def placeholders(text: str) -> list[tuple[str, bool]]:
+    """Each placeholder's name, and whether it has a fallback."""
+    return [(found[1], found[2] is not None) for found in re.finditer(_PLACEHOLDER, text)]
+
+
+@dataclass(frozen=True)
+class Filler:
+    machine: Machine
+    captures: Captures  # From the report, so each must be a plain name.
+    given: Mapping[str, str] = field(default_factory=dict)  # From a case or a profile.
+
+    def value(self, name: str) -> str | None:
+        if name in self.given:
+            return self.given[name]
+        if name == "addon_folder" and "addon" in self.given:
+            return None  # A case knows an add-on's name, and not the folder that it is in here.
+        if name in _VALUES:
+            return _VALUES[name](self.machine, self.captures)
+        return _plain(self.captures.get(name))
+
+    def text(self, text: str) -> str:
+        def filled(found: re.Match[str]) -> str:
+            if value := self.value(found[1]):
+                return value
+            if found[2] is not None:
+                return found[2]
+            if found[1] == "addon":
+                return f"the {self.value('addon_word')} that the error names"
+            return found[1].replace("_", " ")
+
+        return re.sub(_PLACEHOLDER, filled, text) if "{" in text else text
+
+    def exactly(self, command: str) -> str | None:
+        """None if a part is unknown and has no fallback."""
+        command = re.sub(r"^\{python(?:\|[^{}]*)?\}", "python", command)
+        installs = bool(re.search(r"\binstall\b", command))
+        for found in reversed(list(re.finditer(_PLACEHOLDER, command))):
+            value = self.value(found[1])
+            # A name from a log is never installed on trust. Its version may be.
+            is_from_log = found[1] not in self.given and (found[1] not in _VALUES or found[1] == "addon")
+            if installs and is_from_log and not command.endswith(("=", "<", ">", "/"), 0, found.start()):
+                value = None
+            if (value := value or found[2]) is None:
+                return None
+            command = command[: found.start()] + value + command[found.end() :]
+        return command
+
+    def unknown(self, texts: Iterable[str]) -> list[str]:
+        return [name for text in texts for name, _ in placeholders(text) if not self.value(name)]
+
+
+def _plain(captured: str | None) -> str | None:
+    return captured if captured and re.fullmatch(_PLAIN, captured) and ".." not in captured else None
