@@ -3,7 +3,8 @@
 import json
 import re
 
-from fixbook.doctor import script as doctor
+from fixbook.doctor.probes.packages import PACKAGES
+from fixbook.doctor.probes.variables import VARIABLES
 from tests.support import ROOT, shared
 
 
@@ -26,7 +27,7 @@ def test_every_case_that_a_finding_names_exists(book):
     sources = "".join(path.read_text() for path in (ROOT / "kb/fixbook_kb/environment/findings").glob("*.py"))
     named = set(re.findall(r'"([a-z0-9]+(?:-[a-z0-9]+){2,})"', sources))
     assert "xformers-built-for-other-torch" in named
-    assert [id for id in named - set(doctor.PACKAGES) if not book.case(id)] == []
+    assert [id for id in named - set(PACKAGES) if not book.case(id)] == []
 
 
 def test_the_doctor_measures_what_their_conditions_ask_about(book):
@@ -34,8 +35,8 @@ def test_the_doctor_measures_what_their_conditions_ask_about(book):
         " ".join([*case.conditions, *(each for part in case.signatures for each in part.needs)])
         for case in book.cases()
     )
-    assert set(re.findall(r"packages\.([\w-]+)", conditions)) <= set(doctor.PACKAGES)
-    assert set(re.findall(r"env\.(\w+)", conditions)) <= set(doctor.VARIABLES)
+    assert set(re.findall(r"packages\.([\w-]+)", conditions)) <= set(PACKAGES)
+    assert set(re.findall(r"env\.(\w+)", conditions)) <= set(VARIABLES)
 
 
 def test_no_benchmark_report_is_in_a_case(book):

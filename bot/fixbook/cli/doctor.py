@@ -6,12 +6,16 @@ import sys
 from pathlib import Path
 
 from fixbook.doctor import handouts
-from fixbook.doctor import script as doctor
+from fixbook.doctor.probes.files import Facts
+from fixbook.doctor.probes.interpreter import python_in
+from fixbook.doctor.script.examine import examine
+from fixbook.doctor.script.options import add_arguments, chosen_targets
+from fixbook.doctor.script.report import as_block, as_json, save, summary, where_it_is
 from fixbook_kb.problems import BadInput, FixbookError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    doctor.add_arguments(parser)
+    add_arguments(parser)
     handout = parser.add_mutually_exclusive_group()
     handout.add_argument("--script", action="store_true", help="print the stand-alone script")
     handout.add_argument("--bat", action="store_true", help="print the script as a .bat file for Windows")
@@ -21,39 +25,39 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.script or arguments.bat:
         return _hand_out(arguments)
     try:
-        folder, python = doctor.chosen_targets(arguments)
+        folder, python = chosen_targets(arguments)
     except ValueError as error:
         raise BadInput(str(error)) from error
     if sys.stderr.isatty():
         print("Checking this computer. That can take a minute.", file=sys.stderr)
-    report = doctor.examine(
+    report = examine(
         folder, python=python, fallback=active_python(), seconds=arguments.timeout, from_here=True
     )
     if arguments.json:
-        print(doctor.as_json(report))
+        print(as_json(report))
     else:
         _describe(report)
     if arguments.output or not arguments.json:
         try:
-            path = doctor.save(doctor.as_block(report), arguments.output, Path())
+            path = save(as_block(report), arguments.output, Path())
         except OSError as error:
             raise FixbookError(f"cannot save the report as {error.filename}: {error.strerror}") from error
-        print(doctor.where_it_is(path), file=sys.stderr if arguments.json else sys.stdout)
+        print(where_it_is(path), file=sys.stderr if arguments.json else sys.stdout)
     return 0
 
 
 def active_python() -> Path | None:
     """The Python of the activated venv or conda environment, which need not be fixbook's own."""
     folder = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
-    return doctor.python_in(Path(folder)) if folder else None
+    return python_in(Path(folder)) if folder else None
 
 
-def _describe(report: doctor.Facts) -> None:
+def _describe(report: Facts) -> None:
     from fixbook.cli.render import print_findings
     from fixbook_kb.environment.findings import findings
     from fixbook_kb.environment.readers.doctor_facts import environment_from
 
-    print("\n".join(doctor.summary(report)), flush=True)
+    print("\n".join(summary(report)), flush=True)
     if found := findings(environment_from(report)):
         print_findings(found)
         print()

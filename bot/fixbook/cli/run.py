@@ -9,7 +9,11 @@ from fixbook.cli.doctor import active_python
 from fixbook.cli.running.exits import Exit, read_exit
 from fixbook.cli.running.target import accelerate_settings, target_of
 from fixbook.cli.running.watch import Ending, watch
-from fixbook.doctor import script as doctor
+from fixbook.doctor.probes.files import exists
+from fixbook.doctor.probes.trial import TORCH_SECONDS
+from fixbook.doctor.script.examine import examine
+from fixbook.doctor.script.options import positive_seconds
+from fixbook.doctor.script.report import as_block, summary
 from fixbook_kb.problems import BadInput
 
 NOT_FOUND, CANNOT_RUN = 127, 126  # As in a shell.
@@ -20,8 +24,8 @@ HANG_SECONDS = 10
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--timeout",
-        type=doctor.positive_seconds,
-        default=doctor.TORCH_SECONDS,
+        type=positive_seconds,
+        default=TORCH_SECONDS,
         metavar="SECONDS",
         help="after a failure, how long the doctor waits for torch to start (default: %(default)g)",
     )
@@ -61,7 +65,7 @@ def _refuse(program: str, error: OSError) -> int:
         return CANNOT_RUN
     if shutil.which(program):
         _say(f"cannot run {program}: the program named on its first line was not found")
-    elif doctor.exists(Path(program)):
+    elif exists(Path(program)):
         _say(f"command not found: {program} (for the file in this folder, write ./{program})")
     else:
         _say(f"command not found: {program}")
@@ -89,7 +93,7 @@ def _explain(command: list[str], ending: Ending, outcome: Exit, arguments: argpa
     print(file=sys.stderr)
     _say(f"{sentence} Checking this computer (Ctrl+C skips that).")
     target = target_of(command, ending.log)
-    machine = doctor.examine(
+    machine = examine(
         target.folder,
         python=target.python,
         fallback=active_python(),
@@ -99,9 +103,9 @@ def _explain(command: list[str], ending: Ending, outcome: Exit, arguments: argpa
         from_here=True,
     )
     machine["accelerate"] = accelerate_settings(command, machine.get("accelerate", {})) or None
-    print("\n".join(doctor.summary(machine)), end="\n\n", file=sys.stderr, flush=True)
+    print("\n".join(summary(machine)), end="\n\n", file=sys.stderr, flush=True)
     report = f"{ending.log.rstrip()}\n{last_line}".rstrip() or sentence
-    answer = Fixbook(arguments.settings).ask(report, env=doctor.as_block(machine))
+    answer = Fixbook(arguments.settings).ask(report, env=as_block(machine))
     # The whole log is here already, and an ordinary Ctrl+C is nothing to ask for help with.
     unneeded = ["log_request"]
     if ending.silent_seconds is not None and ending.silent_seconds < HANG_SECONDS:

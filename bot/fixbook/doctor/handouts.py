@@ -1,6 +1,8 @@
 """The doctor as files to hand to somebody who has no fixbook."""
 
-from importlib import resources
+from functools import cache
+
+from fixbook.doctor.bundle import bundled
 
 SCRIPT_NAME = "fixbook_doctor.py"
 BAT_NAME = "fixbook-doctor.bat"
@@ -52,8 +54,9 @@ exit /b
 """
 
 
+@cache
 def doctor_script() -> str:
-    return resources.files("fixbook.doctor").joinpath("script.py").read_text(encoding="utf-8")
+    return bundled("fixbook.doctor.script.main")
 
 
 def doctor_bat() -> bytes:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -11,7 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from fixbook.doctor import script as doctor
+from fixbook.doctor.handouts import SCRIPT_NAME, doctor_script
+from fixbook.doctor.probes.files import read
+from fixbook.doctor.probes.interpreter import python_in, site_folders
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals or shell scripts")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's tools")
@@ -54,11 +55,11 @@ def make_app(folder, *, torch=None, version="2.5.1+cu124", cuda="12.4", hip=None
 
 
 def python_of(app, place="venv"):
-    return doctor.python_in(app / place)
+    return python_in(app / place)
 
 
 def site_of(app, place="venv"):
-    return doctor.site_folders(python_of(app, place))[0]
+    return site_folders(python_of(app, place))[0]
 
 
 def write(path, text):
@@ -75,7 +76,7 @@ def add_tool(folder, name, body):
 
 def run_script(*arguments, cwd, python=sys.executable, **variables):
     """Run a copy of the script where fixbook cannot be imported."""
-    script = shutil.copy(doctor.__file__, Path(cwd, "fixbook_doctor.py"))
+    script = write(Path(cwd, SCRIPT_NAME), doctor_script())
     return subprocess.run(
         [python, "-I", "-S", script, *map(str, arguments)],
         cwd=cwd,
@@ -101,5 +102,9 @@ def eventually(condition):
 
 
 def is_running(pid):
-    stat = doctor.read(Path(f"/proc/{pid}/stat"))
+    stat = read(Path(f"/proc/{pid}/stat"))
     return bool(stat) and stat.rpartition(") ")[2][0] != "Z"
+
+
+def cards(gpus, *keys):
+    return [tuple(gpu.get(key) for key in keys) for gpu in gpus]

@@ -6,7 +6,8 @@ import textwrap
 
 import pytest
 
-from fixbook.doctor import script as doctor
+from fixbook.doctor.script.report import END, START, as_block, as_json
+from fixbook.doctor.script.report import FORMAT as WRITTEN_FORMAT
 from fixbook_kb.environment.readers.doctor import FORMAT, read_doctor, without_doctor
 from fixbook_kb.problems import BadInput, LimitExceeded
 
@@ -36,17 +37,17 @@ REPORT = {
     "packages": {"torch": "2.3.1+cu118"},
     "env": {"HIP_PATH": "C:/Program Files/AMD/ROCm/6.2/"},
 }
-BLOCK = doctor.as_block(REPORT)
+BLOCK = as_block(REPORT)
 QUOTED = textwrap.indent(BLOCK, "> ")
 
 
 def read_with(**sections):
-    return read_doctor(doctor.as_block(REPORT | sections))
+    return read_doctor(as_block(REPORT | sections))
 
 
 def test_the_facts_are_marked_as_measured():
     environment = read_doctor(BLOCK)
-    assert doctor.FORMAT == FORMAT
+    assert WRITTEN_FORMAT == FORMAT
     assert (environment.os, environment.backend, environment.hip, environment.gpu_count) == (
         "windows",
         "cuda",
@@ -67,13 +68,11 @@ def test_the_facts_are_marked_as_measured():
         QUOTED.replace("\n", " "),
         BLOCK.replace("\n", " "),
         BLOCK.replace("\n", "\r\n"),
-        BLOCK.replace(" ", "\xa0")
-        .replace(doctor.START.replace(" ", "\xa0"), doctor.START)
-        .partition("\n---")[0],
-        f"{doctor.START}\n```json\n{doctor.as_json(REPORT)}\n```\n{doctor.END}",
-        doctor.as_json(REPORT),
+        BLOCK.replace(" ", "\xa0").replace(START.replace(" ", "\xa0"), START).partition("\n---")[0],
+        f"{START}\n```json\n{as_json(REPORT)}\n```\n{END}",
+        as_json(REPORT),
         json.dumps(REPORT, indent=4),
-        doctor.as_block(REPORT | {"system": {"os": "linux"}}) + BLOCK,
+        as_block(REPORT | {"system": {"os": "linux"}}) + BLOCK,
     ],
     ids=[
         "quoted",
@@ -101,7 +100,7 @@ def test_wrapped_by_a_console_or_sorted_by_a_tool():
 
 
 @pytest.mark.parametrize(
-    "text", ["", '{"os": "linux"}', f"What does {doctor.START} mean?", 'a "fixbook_doctor" key']
+    "text", ["", '{"os": "linux"}', f"What does {START} mean?", 'a "fixbook_doctor" key']
 )
 def test_a_text_without_a_report(text):
     assert read_doctor(text) is None
@@ -115,7 +114,7 @@ def test_a_text_without_a_report(text):
         (BLOCK.replace('"system":', '"system"'), "not valid JSON"),
         ('{"fixbook_doctor": 1, "a": ' + "[" * 40_000 + "]" * 40_000 + "}", "nested"),
         ('{"fixbook_doctor": 2}', "newer format"),
-        (f"{doctor.START}\n{{}}", "which format"),
+        (f"{START}\n{{}}", "which format"),
         (BLOCK.replace("32768", '"much"'), "system.ram_mb"),
         (BLOCK.replace("32768", "9" * 5000), "damaged"),
         (BLOCK.replace('"windows"', '"plan9"'), "system.os"),

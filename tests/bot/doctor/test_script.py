@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from fixbook.doctor import handouts
-from fixbook.doctor import script as doctor
+from fixbook.doctor.script.report import REPORT_NAME, START, as_block
 from fixbook_kb.environment.readers.doctor import read_doctor
 from tests.bot.doctor.machines import (
     CRASHING,
@@ -33,7 +33,7 @@ from tests.support import missing
 
 
 def environment_of(app, *arguments, **options):
-    return read_doctor(doctor.as_block(report_on(app, *arguments, **options)))
+    return read_doctor(as_block(report_on(app, *arguments, **options)))
 
 
 def test_a_healthy_torch(tmp_path):
@@ -162,9 +162,9 @@ def test_it_writes_one_file_and_says_to_attach_it(tmp_path):
     write(app / "json.py", "raise SystemExit('the app must not shadow the standard library')")
     before = set(app.rglob("*"))
     done = run_script(cwd=app)
-    assert set(app.rglob("*")) - before == {app / "fixbook_doctor.py", app / doctor.REPORT_NAME}
-    assert f"{doctor.REPORT_NAME}\nAttach that file" in done.stdout
-    assert read_doctor((app / doctor.REPORT_NAME).read_text()).torch_error == "OSError: /home/<user>/x"
+    assert set(app.rglob("*")) - before == {app / "fixbook_doctor.py", app / REPORT_NAME}
+    assert f"{REPORT_NAME}\nAttach that file" in done.stdout
+    assert read_doctor((app / REPORT_NAME).read_text()).torch_error == "OSError: /home/<user>/x"
 
 
 @posix_only
@@ -172,7 +172,7 @@ def test_a_launchers_log_is_saved_with_the_report(tmp_path):
     app = make_app(tmp_path / "app")
     launcher = write(app / "start.sh", "echo at /home/jane/x; echo Error: no >&2; kill -SEGV $$")
     done = run_script("--launcher", launcher, cwd=tmp_path)
-    saved = (tmp_path / doctor.REPORT_NAME).read_text()
+    saved = (tmp_path / REPORT_NAME).read_text()
     assert "at /home/jane/x" in done.stdout
     assert saved.startswith(
         "at /home/<user>/x\nError: no\nCommand 'start.sh' died with <Signals.SIGSEGV: 11>.\n"
@@ -226,8 +226,8 @@ def test_the_bat_in_a_folder_with_an_awkward_name(tmp_path, dropped):
     (app / handouts.BAT_NAME).write_bytes(handouts.doctor_bat())
     command = [*wine, "cmd", "/c", handouts.BAT_NAME, *(["my run.bat"] if dropped else [])]
     done = subprocess.run(command, cwd=app, input=b"\n", capture_output=True, timeout=300)
-    saved = (app / doctor.REPORT_NAME).read_text(encoding="utf-8")
+    saved = (app / REPORT_NAME).read_text(encoding="utf-8")
     assert b"Attach that file" in done.stdout
-    assert saved.startswith("C:\\Users\\<user>\\x\n" if dropped else doctor.START)
+    assert saved.startswith("C:\\Users\\<user>\\x\n" if dropped else START)
     assert ("exit status 7." in saved) == dropped
     assert read_doctor(saved).torch_error == "returned non-zero exit status 3221225477"

@@ -7,7 +7,11 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from fixbook.doctor import script as doctor
+from fixbook.doctor.probes.accelerate import parse_accelerate
+from fixbook.doctor.probes.app import identify_app
+from fixbook.doctor.probes.files import Facts, absolute, exists, read
+from fixbook.doctor.probes.interpreter import python_in
+from fixbook.doctor.script.privacy import tidy
 
 _PYTHON = r"(?i)pythonw?[\d.]*t?(\.exe)?"
 _LAUNCHER_SUFFIXES = (".bat", ".cmd", ".ps1", ".sh")
@@ -28,16 +32,16 @@ def target_of(command: Sequence[str], log: str) -> Target:
             variables[name] = value
         words.pop(0)
     scripts = [Path(word) for word in words[:4] if word.lower().endswith((".py", *_LAUNCHER_SUFFIXES))]
-    script = next(filter(doctor.exists, scripts), None)
+    script = next(filter(exists, scripts), None)
     launcher = script if script and script.suffix.lower() in _LAUNCHER_SUFFIXES else None
     folder = Path()
-    if script and (launcher or not doctor.identify_app(folder)[0]):
+    if script and (launcher or not identify_app(folder)[0]):
         folder = script.parent
     python = (words and _python_behind(words[0])) or _python_in_traceback(log)
     return Target(folder, python, launcher, variables)
 
 
-def accelerate_settings(command: Sequence[str], saved: doctor.Facts) -> doctor.Facts:
+def accelerate_settings(command: Sequence[str], saved: Facts) -> Facts:
     """The config that `accelerate launch` used: a file or flags on its command line replace the saved one."""
     # What follows the script's name belongs to the script.
     own = takewhile(lambda word: not word.endswith(".py"), command)
@@ -46,9 +50,9 @@ def accelerate_settings(command: Sequence[str], saved: doctor.Facts) -> doctor.F
         return saved
     flags = {flag[2:].replace("-", "_"): value for flag, value in pairwise(words) if flag.startswith("--")}
     if "config_file" in flags:
-        saved = doctor.parse_accelerate(doctor.read(Path(flags["config_file"])))
-    given = doctor.parse_accelerate("\n".join(f"{name}: {value}" for name, value in flags.items()))
-    return {**doctor.tidy(saved), **doctor.tidy(given)}
+        saved = parse_accelerate(read(Path(flags["config_file"])))
+    given = parse_accelerate("\n".join(f"{name}: {value}" for name, value in flags.items()))
+    return {**tidy(saved), **tidy(given)}
 
 
 def _python_behind(program: str) -> Path | None:
@@ -56,21 +60,21 @@ def _python_behind(program: str) -> Path | None:
     found = shutil.which(program)
     if found is None:
         return None
-    path = doctor.absolute(found)
+    path = absolute(found)
     if re.fullmatch(_PYTHON, path.name):
         return path
     if path.parent.name.lower() == "scripts" and path.suffix.lower() == ".exe":
-        return doctor.python_in(path.parent.parent)
+        return python_in(path.parent.parent)
     # pip writes the second form where the path is long or has a space.
     first_lines = r"""\A#!(?:/bin/sh\n'''exec' ["']?(.+?)["']? "\$0"|(?:\S*/env +)?(\S+))"""
-    shebang = re.match(first_lines, doctor.read(path)[:1000])
+    shebang = re.match(first_lines, read(path)[:1000])
     named = shebang and (shebang[1] or shebang[2])
     interpreter = named and re.fullmatch(_PYTHON, Path(named).name) and shutil.which(named)
-    return doctor.absolute(interpreter) if interpreter else None
+    return absolute(interpreter) if interpreter else None
 
 
 def _python_in_traceback(log: str) -> Path | None:
     """A shell script does not say which Python it starts, but the paths in a traceback do."""
     frame = r'(?i)File "([^"\n]{1,300}?)[\\/]lib[\\/](?:python[\d.]+t?[\\/])?site-packages[\\/]'
     folders = re.findall(frame, log)
-    return doctor.python_in(doctor.absolute(folders[-1])) if folders else None
+    return python_in(absolute(folders[-1])) if folders else None

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from types import FrameType
 
 from fixbook.cli.running.exits import CONTROL_C_EXIT
-from fixbook.doctor.script import Log, end_tree
+from fixbook.doctor.probes.processes import end_tree
+from fixbook.doctor.script.recording import Log
 
 # Once the command has ended, a background child of it may hold the streams open for ever.
 LINGER_SECONDS = 0.5

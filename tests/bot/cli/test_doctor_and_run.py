@@ -12,7 +12,7 @@ import pytest
 from fixbook.cli.running.exits import read_exit
 from fixbook.cli.running.target import accelerate_settings, target_of
 from fixbook.doctor import handouts
-from fixbook.doctor import script as doctor
+from fixbook.doctor.script.report import REPORT_NAME, START
 from tests.bot.doctor.machines import (
     CRASHING,
     NO_KERNEL,
@@ -49,7 +49,7 @@ def test_doctor_prints_findings_and_saves_the_report(app, tmp_path):
     assert "cannot compute" in done.stdout and "sm_120" in done.stdout
     assert "app/venv/" in done.stdout.splitlines()[1]  # A full path, since this is not the app's folder.
     assert "Attach that file" in done.stdout
-    assert Path(doctor.REPORT_NAME).read_text().startswith(doctor.START)
+    assert Path(REPORT_NAME).read_text().startswith(START)
     assert not (tmp_path / "unused").exists()
 
 
@@ -65,7 +65,7 @@ def test_ask_accepts_the_json(app, home):
     done = run_fixbook("ask", "RuntimeError: no", "--env", "env.json", "--json", home=home)
     environment = json.loads(done.stdout)["environment"]
     assert (environment["app"], environment["packages"]["torch"]) == ("comfyui", "2.5.1+cu124")
-    assert not Path(doctor.REPORT_NAME).exists()
+    assert not Path(REPORT_NAME).exists()
 
 
 def test_the_handouts_come_out_unchanged(home):
