@@ -13,7 +13,7 @@ from tools.history.wheels import download, wheel_snapshots
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.history", description="Write history tables.")
-    parser.add_argument("sources", nargs="+", metavar="APP=REPOSITORY[@REF] | PACKAGE")
+    parser.add_argument("sources", nargs="+", metavar="NAME[=REPOSITORY[@REF]]")
     parser.add_argument("--wheels", type=Path, help="the folder of the packages' wheels")
     parser.add_argument("--download", action="store_true", help="first fill that folder with pip")
     parser.add_argument("--projects", type=Path, default=PROJECTS)
@@ -25,9 +25,9 @@ def main(arguments: list[str] | None = None) -> None:
         name, _, place = source.partition("=")
         if not (project := projects.get(name)):
             parser.error(f"{name} is not in {options.projects}")
-        if not (place if project.app else options.wheels):
+        if not place and (project.app or not options.wheels):
             parser.error(f"give {name}=REPOSITORY" if project.app else f"{name} needs --wheels")
-        if project.app:
+        if place:
             repository, _, ref = place.partition("@")
             snapshots = git_snapshots(project, Path(repository), ref or "HEAD")
         else:

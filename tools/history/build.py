@@ -49,10 +49,11 @@ class _Reader:
 
     def entries(self, files: list[SourceFile]) -> Iterator[Entry]:
         found: dict[str, list[tuple[bool, Names]]] = defaultdict(list)
-        modules, read = set(), set()
+        modules: set[str] = set()
+        read = set()
         parsed, self._parsed = self._parsed, {}
         for file in files:
-            stem, _, ending = file.path.partition(".")
+            stem, _, ending = file.path.removeprefix("src/").partition(".")
             parts = stem.removesuffix("/__init__").split("/")
             module, ending = ".".join(parts), ending.rpartition(".")[2]
             if ending not in ("py", "pyi", "so", "pyd") or not all(map(str.isidentifier, parts)):
@@ -64,16 +65,13 @@ class _Reader:
                 continue
             key, is_package = (file.path, file.digest), stem.endswith("/__init__")
             names, entries = self._parsed[key] = parsed.get(key) or self._parse(module, file, is_package)
-            if names is not None:
-                found[module].append((is_package, names))
-            if names is None or self._project.skims(module):
-                read.discard(module)
-                found[module] += []
-            else:
+            found[module].append((is_package, names or Names()))
+            if names and not self._project.skims(module):
                 read.add(module)
             yield from entries
         # A folder without `__init__.py` is a module too, and holds nothing but modules.
-        read |= {module.rpartition(".")[0] for module in modules} - found.keys()
+        folders = {module.rpartition(".")[0] for module in modules} - found.keys()
+        read |= {folder for folder in folders if not self._project.skims(folder)}
         yield from (Entry("", "read" if module in read else "unread", module) for module in modules)
         stars = _Stars(found)
         for module in read & found.keys():

@@ -135,7 +135,8 @@ def _last_name(node: ast.expr) -> str:
 
 def _class(node: ast.ClassDef) -> Iterator[tuple[str, str]]:
     yield node.name, " ".join(["class", *filter(None, map(_last_name, node.bases))])
-    members, fields = set(), []
+    members: set[str] = set()
+    fields = []
     for inner in _statements(node.body):
         if isinstance(inner, Function):
             yield f"{node.name}.{inner.name}", _signature(inner)

@@ -17,14 +17,14 @@ class Project(BaseModel):
     name: str
     title: str | None = None
     app: bool = False
-    since: str = "0"  # A version; for an app, a date.
+    since: str = "0"  # A version; for a repository, a date.
     skip: list[str] = []  # Modules that are left out,
     skim: list[str] = []  # those of which only the existence is kept,
     read: list[str] = []  # and the exceptions to `skim`. All are globs.
     # Names that a module serves by code, which reading cannot see, and the version that ended that.
     served_until: dict[str, str] = {}
 
-    version_file: str | None = None  # Where an app states its version.
+    version_file: str | None = None  # Where an app states its version, or its changelog.
     tags: bool = False  # Whether its tags name its releases instead.
     days: int = 14  # Between the commits that are read where there are no releases.
 

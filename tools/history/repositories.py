@@ -43,8 +43,8 @@ def _points(project: Project, repository: Path, ref: str) -> list[tuple[str, Rel
         if day >= due or commit == commits[-1][0]:
             dated.append((commit, Release(None, day, None)))
             due = str(date.fromisoformat(day) + timedelta(project.days))
-    if not released:
-        return dated
+    if not released or not project.app:
+        return released or dated
     first, last = str(released[0][1].date), str(released[-1][1].date)
     before = [point for point in dated if str(point[1].date) < first]
     return [*before, *released, *(point for point in dated if str(point[1].date) > last)]
@@ -56,8 +56,8 @@ def _releases(project: Project, repository: Path, ref: str) -> list[tuple[str, R
         log = _git(repository, "log", "--reverse", "--format=%H %cs", ref, "--", project.version_file)
         for commit, day in map(str.split, log.splitlines()):
             text = _git(repository, "show", f"{commit}:{project.version_file}")
-            if version := re.search(r"""version\w* = ["'](\d+(?:\.\d+)+)["']""", text):
-                found.setdefault(version[1], (commit, day))
+            if version := re.search(r"""(?m)(?:version\w* = ["']|^## )(\d+(?:\.\d+)+)""", text):
+                found[version[1]] = commit, day
     elif project.tags:
         tags = _git(repository, "tag", "--merged", ref, "--format=%(refname:strip=2)")
         for tag in tags.split():

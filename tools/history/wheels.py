@@ -33,7 +33,7 @@ def wheel_snapshots(project: Project, folder: Path) -> Iterator[Snapshot]:
 
 def download(project: Project, folder: Path) -> None:
     """With pip, from wherever it is set up to look. A wheel that is already in the folder is kept."""
-    offered = {}
+    offered: dict[str, str] = {}
     for python in reversed(_PYTHONS):
         listing = _pip(python, "index", "versions", project.name).stdout
         versions = listing.partition("Available versions: ")[2].partition("\n")[0]

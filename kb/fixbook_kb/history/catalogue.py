@@ -45,9 +45,13 @@ class History:
             skews = [each for each in skews if self.tables[each.project] in near]
         skew = skews[0] if len(skews) == 1 else None
         caller = self._table(scene.caller)
-        if caller and missing.is_call and (not skew or skew.project == caller.heading.project):
-            return _own_call(caller, missing, scene)
-        return skew
+        if not caller or not missing.is_call or (skew and skew.project != caller.heading.project):
+            return skew
+        if not caller.heading.is_app and not _spells_out(missing, scene.line):
+            return skew
+        if skew and _hands_on(missing, scene.line):
+            return skew
+        return _own_call(caller, missing, scene)
 
     def _table(self, name: str | None) -> NameTable | None:
         if not name:
@@ -105,4 +109,17 @@ def _own_call(table: NameTable, missing: Missing, scene: Scene) -> Skew | None:
             works = life.works
         if works:
             return stale_copy(table.heading, missing, works, _installed(table, scene))
+    # The function may be held in a variable of the project's, as ComfyUI's `optimized_attention` is.
+    held = any(entry.shape == "value" for function in called for entry, _ in table.named(function))
+    if table.heading.is_app and _spells_out(missing, scene.line) and (held or "<locals>" in missing.owner):
+        return stale_copy(table.heading, missing, table.heading.always, _installed(table, scene))
     return None
+
+
+def _spells_out(missing: Missing, line: str) -> bool:
+    return missing.kind == "keyword" and f"{missing.name}=" in line
+
+
+def _hands_on(missing: Missing, line: str) -> bool:
+    """Whether the last frame only passes on what it was given, as a decorator does."""
+    return not _spells_out(missing, line) and any(star in line for star in ("(*", ", *"))

@@ -46,7 +46,9 @@ def _of_module(table: NameTable, name: str) -> Lifetime | None:
     if "." not in name and not table.heading.is_app:
         return None  # The package is not installed.
     works = _exists(table, name)
-    last = name.rpartition(".")[2]
+    parent, _, last = name.rpartition(".")
+    if not works and table.module(parent, "unread"):
+        return None  # Other packages may share the parent, as they share `google`.
     namesakes = table.modules_ending(f".{last}") + table.modules_ending(f"._{last}")
     # One that stood beside it from the start is another module.
     homes = [(entry.module, mask) for entry, mask in namesakes if not mask & works & -works]
@@ -121,6 +123,10 @@ def of_call(table: NameTable, function: str, call: Missing) -> Lifetime | None:
     found = [(entry, mask) for entry, mask in table.named(function) if entry.shape.startswith("def")]
     if not found and "." not in function:
         found = table.methods(function)
+    if not found and call.kind == "keyword" and function.endswith(".__init__"):
+        # A dataclass takes its fields, and those of its bases.
+        fields = _of_member(table, function.removesuffix(".__init__"), call.name)
+        return fields if fields and fields.works else None
     functions: dict[tuple[str, str], list[tuple[str, int]]] = {}
     for entry, mask in found:
         functions.setdefault((entry.module, entry.head), []).append((entry.shape, mask))

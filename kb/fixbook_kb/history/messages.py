@@ -39,7 +39,7 @@ _SHAPES: tuple[tuple[str, MissingKind, Pattern], ...] = (
     (
         " required ",
         "too-few",
-        Pattern(rf"{_CALL}missing \d+ required [\w-]{1, 12} arguments?: {_Q}(?P<name>{_NAME})"),
+        Pattern(rf"{_CALL}missing \d+ required [\w-]{{1,12}} arguments?: {_Q}(?P<name>{_NAME})"),
     ),
     (
         " given",

@@ -104,6 +104,8 @@ def _when(heading: Heading, place: int, preposition: str) -> str:
     before, release = heading.releases[place - 1], heading.releases[place]
     if release.series:
         return f"in {heading.title} {release.series}"
+    if not (before.version and release.version):
+        return f"{preposition} {heading.title} between {before.date} and {release.date}"
     return f"{preposition} {heading.title} between {_label(before)} and {_label(release)}"
 
 
