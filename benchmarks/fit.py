@@ -21,7 +21,7 @@ from fixbook_index.ranking.situation import Situation, has_story, trouble_of
 from fixbook_index.ranking.weigh import Contender
 from fixbook_index.ranking.weights import WEIGHTS_FILE, Weights
 from fixbook_kb.environment.findings import findings
-from fixbook_kb.environment.read import read_environment
+from fixbook_kb.environment.read import environment_of
 from fixbook_kb.logs.read import read
 
 FOLDS = 5
@@ -50,8 +50,9 @@ def examples_of(
     examples = []
     for file, labelled in reports.items():
         for report in (report for report in labelled if report.label != "unclear"):
-            reading = read(collect(text=report.text))
-            environment = read_environment([report.text], prose=reading.prose)
+            collected = collect(text=report.text)
+            reading = read(collected)
+            environment = environment_of(collected, reading)
             named = {finding.case for finding in findings(environment)}
             situation = Situation(environment, trouble_of(reading), has_story(reading), named)
             found = retrieve(reading, book.index, book.encoder, routes=routes)

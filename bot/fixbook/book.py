@@ -24,7 +24,7 @@ from fixbook_kb.cases.model import Case
 from fixbook_kb.environment.merge import merge
 from fixbook_kb.environment.model import Environment
 from fixbook_kb.environment.questions import with_replies
-from fixbook_kb.environment.read import read_environment
+from fixbook_kb.environment.read import MARKERS, read_environment
 from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.logs.model import Report
 from fixbook_kb.logs.read import read
@@ -63,7 +63,7 @@ class Fixbook:
     ) -> Evidence:
         """The slow half of `ask`: read the report and look up candidates."""
         report = collect(text=report) if isinstance(report, str) else report
-        reading = read(report)
+        reading = read(report, MARKERS)
 
         def look_up() -> Evidence:
             evidence = gather(report, reading, self.index, self._shelf.index_encoder)

@@ -15,14 +15,15 @@ _PASTED = {
 }
 
 
-def parse_toml(data: bytes, *, name: str) -> dict[str, Any]:
+def parse_toml(data: bytes | str, *, name: str) -> dict[str, Any]:
+    """Give bundled files as text: guessing an encoding loads models, which a cold answer would feel."""
     import tomllib
 
     if len(data) > _MAX_BYTES:
         raise BadInput(f"{name}: the file is larger than the limit of 1 MB")
     text = ""
     try:
-        text = decode(data).replace("\r\n", "\n").replace("\r", "\n") if data else ""
+        text = data if isinstance(data, str) else decode(data).replace("\r", "\n")
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as failure:
         raise BadInput(f"{name}: not valid TOML: {failure}{_hint(str(failure), text)}") from None

@@ -21,7 +21,7 @@ from fixbook_kb.advice.order import advise
 from fixbook_kb.apps.library import bundled_apps
 from fixbook_kb.environment.findings import findings
 from fixbook_kb.environment.questions import with_replies
-from fixbook_kb.environment.read import read_environment
+from fixbook_kb.environment.read import environment_of
 from fixbook_kb.logs.model import Reading, Report
 
 
@@ -32,7 +32,7 @@ def gather(report: Report, reading: Reading, index: CaseIndex, encoder: Encoder 
         trouble=trouble_of(reading),
         has_story=has_story(reading),
         cut_short=reading.cut_short,
-        environment=read_environment([part.text for part in report.parts], prose=reading.prose),
+        environment=environment_of(report, reading),
         candidates=retrieve(reading, index, encoder),
         with_model=encoder is not None,
         notices=list(report.notices),

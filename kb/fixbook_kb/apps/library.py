@@ -46,7 +46,7 @@ def _with_hosts(profile: Profile, generic: Profile) -> Profile:
     return profile.model_copy(update={"editions": profile.editions + editions, "ways": own + shared + others})
 
 
-def read_profile(path: Path, data: bytes) -> Profile:
+def read_profile(path: Path, data: bytes | str) -> Profile:
     values = parse_toml(data, name=str(path))
     if isinstance(version := values.get("format"), int) and version > PROFILE_FORMAT:
         raise BadInput(f"{path}: format: version {version} needs a newer fixbook")
@@ -58,4 +58,6 @@ def read_profile(path: Path, data: bytes) -> Profile:
 
 @cache
 def bundled_apps() -> Apps:
-    return Apps(read_profile(path, path.read_bytes()) for path in sorted(BUNDLED_PROFILES.glob("*.toml")))
+    return Apps(
+        read_profile(path, path.read_text("utf-8")) for path in sorted(BUNDLED_PROFILES.glob("*.toml"))
+    )

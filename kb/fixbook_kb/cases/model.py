@@ -29,6 +29,7 @@ class Signature(Record):
     pattern: Text
     also: list[Text] = []
     unless: list[Text] = []
+    unless_error: list[Text] = []
     unless_line: list[Text] = []
     needs: list[ConditionText] = []
     weak: bool = False

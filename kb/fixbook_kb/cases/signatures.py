@@ -1,6 +1,7 @@
 """Finding signatures in a report."""
 
 from bisect import bisect_right
+from functools import cached_property
 from itertools import accumulate
 from typing import Literal, get_args
 
@@ -50,6 +51,7 @@ class SignatureFinder:
         self._encoded = [line.text.encode(errors="replace").replace(b"\n", b" ") for line in self._lines]
         self._starts = [0, *accumulate(len(text) + 1 for text in self._encoded)]
         self._text = b"\n".join(self._encoded)
+        self._vetoes: dict[tuple[str, int], bool] = {}
 
     def find(self, signature: Signature) -> Hit | None:
         hit = self._best_line(signature)
@@ -60,12 +62,31 @@ class SignatureFinder:
     def occurs(self, pattern: str) -> bool:
         return compile_pattern(pattern).search(self._text) is not None
 
+    def _in_error(self, patterns: list[str], index: int) -> bool:
+        """Whether one occurs in a line's error, traceback included, or in the line if it has none."""
+        error = self._lines[index].error
+        if not patterns or error is None:
+            return any(compile_pattern(pattern).search(self._encoded[index]) for pattern in patterns)
+        for pattern in patterns:
+            if (pattern, error) not in self._vetoes:
+                found = compile_pattern(pattern).search(b"\n".join(self._by_error[error]))
+                self._vetoes[pattern, error] = found is not None
+        return any(self._vetoes[pattern, error] for pattern in patterns)
+
+    @cached_property
+    def _by_error(self) -> dict[int | None, list[bytes]]:
+        errors: dict[int | None, list[bytes]] = {}
+        for line, text in zip(self._lines, self._encoded, strict=True):
+            errors.setdefault(line.error, []).append(text)
+        return errors
+
     def _best_line(self, signature: Signature) -> Hit | None:
         pattern, position = compile_pattern(signature.pattern), 0
         while position < len(self._text) and (found := pattern.search(self._text, position)):
             index = bisect_right(self._starts, found.start()) - 1
             line, matched = self._lines[index], found.group().decode(errors="replace")
             vetoed = any(compile_pattern(veto).search(self._encoded[index]) for veto in signature.unless_line)
+            vetoed = vetoed or self._in_error(signature.unless_error, index)
             if not vetoed and not (line.role is Role.PROSE and is_disowned(line.text, matched)):
                 return Hit(
                     text=_around(matched, line.text),

@@ -1,8 +1,8 @@
 """Every fact that a report gives about the machine."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
-from fixbook_kb.environment.excerpt import excerpt, plain
 from fixbook_kb.environment.merge import merge
 from fixbook_kb.environment.model import Environment
 from fixbook_kb.environment.notes import Notes
@@ -27,6 +27,8 @@ from fixbook_kb.environment.readers import (
 )
 from fixbook_kb.environment.readers.prose import read_prose, spec_lines
 from fixbook_kb.environment.readers.reader import Page
+from fixbook_kb.logs.model import Part, Reading, Report
+from fixbook_kb.logs.read import read
 
 # Tools that list every card come first, so that the cards keep their order.
 _READERS = (
@@ -48,28 +50,36 @@ _READERS = (
     variables.READER,
     paths.READER,
 )
-_MARKERS = tuple(marker for reader in _READERS for marker in reader.markers)
+# For `logs.read`, which then keeps the facts in the middle of a very long log.
+MARKERS = tuple(marker for reader in _READERS for marker in reader.markers)
 _MAX_PROSE = 20_000
 
 
 def read_environment(texts: Iterable[str], *, prose: str = "") -> Environment:
-    """Read raw texts. `prose` is the part of them that a person wrote.
+    """For texts that have not been read yet. `prose` is the part of them that a person wrote."""
+    report = Report(tuple(map(Part, texts)))
+    return environment_of(report, replace(read(report, MARKERS), prose=prose))
 
-    Raises BadInput for a doctor's report that is damaged or of a newer format.
-    """
-    measured, excerpts = [], []
-    for text in texts:
-        if "fixbook" in text:
+
+def environment_of(report: Report, reading: Reading) -> Environment:
+    """Raises BadInput for a doctor's report that is damaged or of a newer format."""
+    measured, text = [], reading.page
+    for part in report.parts:
+        if "fixbook" in part.text:
             from fixbook_kb.environment.readers.doctor import read_doctor, without_doctor
 
-            if report := read_doctor(text):
-                measured.append(report)
+            if found := read_doctor(part.text):
+                measured.append(found)
                 text = without_doctor(text)
-        excerpts.append(plain(excerpt(text, _MARKERS)))
 
-    page = Page("\n\n".join(excerpts), plain(prose[:_MAX_PROSE]), printed=Notes(), said=Notes())
+    page = Page("\n" + _unquoted(text), _unquoted(reading.prose[:_MAX_PROSE]), printed=Notes(), said=Notes())
     for reader in _READERS:
         reader.read(page)
     specs = spec_lines(page.text, with_cards=not any(card.name for card in page.printed.cards))
     read_prose(f"{page.prose}\n{specs}", page.said)
     return merge(*reversed(measured), page.printed.environment("log"), page.said.environment("prose"))
+
+
+def _unquoted(text: str) -> str:
+    """An error is quoted with its emphasis and with the doubled backslashes of a repr. Facts need neither."""
+    return text.replace("**", "").replace("`", "").replace("\\\\", "\\")

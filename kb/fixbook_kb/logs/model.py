@@ -1,6 +1,6 @@
 """A report as the user brought it, and what reading it found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
@@ -59,6 +59,9 @@ class Reading:
     prose: str
     cut_short: bool = False  # A traceback starts, and the paste ends before its error line.
     secrets: tuple[str, ...] = ()  # The kinds that were redacted, such as "Hugging Face token".
+    # For the environment: the cleaned lines with their indents and repeats. A path must be whole to give a
+    # fact, so this alone is not redacted, and like the report it is never shown or stored.
+    page: str = field(default="", repr=False)
 
     @property
     def root(self) -> Error | None:

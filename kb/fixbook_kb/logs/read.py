@@ -1,8 +1,9 @@
 """Reading a report: its lines, its errors with the root first, and what its author wrote."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from fixbook_kb.logs.clean.escapes import unescaped
 from fixbook_kb.logs.clean.joining import join_console_wraps, join_rows
 from fixbook_kb.logs.clean.rows import Row, clean
 from fixbook_kb.logs.clean.selection import excerpt, worst_failures
@@ -12,7 +13,7 @@ from fixbook_kb.logs.errors.root import rank, role_of
 from fixbook_kb.logs.errors.scan import Scanner
 from fixbook_kb.logs.model import Error, Line, Reading, Report, Role
 from fixbook_kb.logs.patterns import NO_DIGITS
-from fixbook_kb.logs.redact import redact, redact_and_tell
+from fixbook_kb.logs.redact import redact_and_tell
 
 _BUDGET = 200_000
 _MAX_LINE = 2000
@@ -20,18 +21,24 @@ _LINE_END = 300
 _MAX_PROSE = 8000
 
 
-def read(report: Report) -> Reading:
-    """What the report says, redacted. Time is linear in its size, and the result is bounded."""
+def read(report: Report, markers: Collection[str] = ()) -> Reading:
+    """What the report says, redacted. Time is linear in its size, and the result is bounded.
+
+    Of a log that is too long to read whole, the passage around the last of each marker is read too.
+    """
+    parts = [
+        list(clean(join_console_wraps(unescaped(list(excerpt(part.text, budget, markers))))))
+        for part, budget in zip(report.parts, _budgets(report), strict=True)
+    ]
+    page = "\n".join(row.mark + " " * row.indent + row.text for rows in parts for row in rows)
+    parts = [list(join_rows(rows)) for rows in parts]
+    names = [Row(0, (part.name or "").replace("\n", " ")) for part in report.parts]
+    secrets = _redact([row for name, rows in zip(names, parts, strict=True) for row in (*rows, name)])
     scanners: list[Scanner] = []
-    secrets: list[str] = []
-    for part, budget in zip(report.parts, _budgets(report), strict=True):
-        rows = list(join_rows(list(clean(join_console_wraps(list(excerpt(part.text, budget)))))))
-        redacted, kinds = redact_and_tell("\n".join(row.text for row in rows))
-        secrets += kinds
-        scanner = Scanner(part.name and redact(part.name))
-        for row, text in zip(rows, redacted.split("\n"), strict=False):
-            row.text = text
-            for piece in _clipped(row) if len(text) > _MAX_LINE else (row,):
+    for name, rows in zip(names, parts, strict=True):
+        scanner = Scanner(name.text or None)
+        for row in rows:
+            for piece in _clipped(row) if len(row.text) > _MAX_LINE else (row,):
                 scanner.feed(piece)
         scanner.finish()
         scanners.append(scanner)
@@ -42,8 +49,17 @@ def read(report: Report) -> Reading:
         errors=errors,
         prose="\n".join(line.text for line in lines if line.role is Role.PROSE)[:_MAX_PROSE],
         cut_short=any(scanner.cut_short for scanner in scanners),
-        secrets=tuple(dict.fromkeys(secrets)),
+        secrets=secrets,
+        page=page,
     )
+
+
+def _redact(rows: list[Row]) -> tuple[str, ...]:
+    """All at once, so that a name which one file gives away is hidden in the others."""
+    redacted, kinds = redact_and_tell("\n".join(row.text for row in rows))
+    for row, text in zip(rows, redacted.split("\n"), strict=False):
+        row.text = text
+    return kinds
 
 
 def _budgets(report: Report) -> list[int]:

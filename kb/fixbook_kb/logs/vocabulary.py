@@ -131,7 +131,7 @@ FAILURES = _phrases(
     not implemented|not allowed|problem was encountered|problem:|error occurred|unexpected |an error
     does not support|doesn't support|crashed|must be|too old|too long|too large|too small|doesn't have
     does not have|missing |not enough|not a valid|encountered error|due to error|due to an error|server error
-    client error|aborted|abort at|error while|error loading|found 0 images|0 train images|loss=nan|loss: nan
+    client error|aborted|abort at|error while|error loading|found 0 images| 0 train images|loss=nan|loss: nan
     unrecogni|is not loaded|not able to|no valid |no such |too many |not responding
     not permitted|not recognized|no longer supported|is required|错误|失败|无法|錯誤|失敗|無法|エラー|ошибка
     не удалось|fehler|erreur|오류

@@ -79,7 +79,7 @@ def _decoded_lines(file: io.BufferedReader) -> Iterator[str]:
         yield from io.StringIO(decode(_within_limit(file.read(MAX_DOCUMENT_BYTES + 1))), newline=None)
         return
     for raw in _raw_lines(file):
-        try:
+        try:  # Guessing for each of a million lines would take minutes.
             yield raw.decode("utf-8-sig")
         except UnicodeDecodeError:
             yield decode(raw)

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from functools import cache
 
-from fixbook_kb.logs.redact import redact
-from fixbook_kb.threads.model import Thread
+from fixbook_kb.logs.redact import redact, secrets_in
+from fixbook_kb.threads.model import Comment, Thread
 
 LINK_REMOVED = "[link removed]"
 
@@ -14,10 +14,21 @@ _VENDOR_LINK = r"https://(?:download\.pytorch\.org|repo\.radeon\.com)/"
 
 
 def redacted(thread: Thread) -> Thread:
-    comments = tuple(post.model_copy(update={"body": redact(post.body)}) for post in thread.comments)
-    return thread.model_copy(
-        update={"title": redact(thread.title), "body": redact(thread.body), "comments": comments}
-    )
+    comments = tuple(post.model_copy(update=_cleared(post)) for post in thread.comments)
+    return thread.model_copy(update={**_cleared(thread), "title": redact(thread.title), "comments": comments})
+
+
+def _cleared(post: Thread | Comment) -> dict[str, str | None]:
+    return {"body": redact(post.body), "url": post.url and _without_credentials(post.url)}
+
+
+def _without_credentials(address: str) -> str:
+    """A masked address would lead nowhere. Some forums need the query, so only its secrets go."""
+    page, hash_mark, anchor = address.partition("#")
+    path, _, query = page.partition("?")
+    query = "&".join(pair for pair in query.split("&") if not secrets_in(f"?{pair}"))
+    path = redact(path) if secrets_in(path) else path
+    return path + (query and f"?{query}") + ("" if secrets_in(anchor) else hash_mark + anchor)
 
 
 def without_links(text: str) -> str:

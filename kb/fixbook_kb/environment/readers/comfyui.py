@@ -15,7 +15,7 @@ READER = Reader(
         Statement("ComfyUI Revision:", "", _COMFYUI),
         Statement("times for custom nodes", "", _COMFYUI, hint=True),
         Statement("!!! Exception during processing", "", _COMFYUI, hint=True),
-        Statement(" Platform:", r" (?=(?:Windows|Linux|Darwin)(?:\s*$|\s*\n|\s+Python|\s+Bare))<os>"),
+        Statement("Platform:", r" (?=(?:Windows|Linux|Darwin)(?:\s*$|\s*\n|\s+Python|\s+Bare))<os>"),
         Statement("Python executable:", r" <interpreter>"),
         Statement("- OS:", r" (?=(?:nt|win32|linux|darwin)\s)<os>"),
         Statement("Embedded Python:", r" (?:true|false) - PyTorch Version: <torch>"),

@@ -8,8 +8,8 @@ READER = Reader(
     markers=("Torch detected GPU",),
     statements=(
         Statement("Kohya_ss GUI version:", "", {"app": "kohya_ss"}),
-        Statement("INFO ", r" ?Torch <torch>(?!\S)"),
-        Statement("INFO ", r" ?Python <python> on <os>"),
+        Statement("\nTorch ", r"<torch>(?!\S)", typed=True),
+        Statement("Python ", r"<python> on (?=Windows|Linux|Darwin)<os>", typed=True),
         Statement("Torch backend: ", r"nVidia CUDA <torch_cuda>", {"torch_build": "cuda"}),
         Statement("Torch backend: ", r"AMD ROCm HIP <hip>", {"torch_build": "rocm"}),
         Statement("Torch backend: ", r"Intel IPEX", {"backend": "xpu"}),

@@ -8,6 +8,7 @@ from fixbook_kb.logs import vocabulary
 from fixbook_kb.logs.clean.rows import Row
 from fixbook_kb.logs.patterns import NO_DIGITS, Pattern
 from fixbook_kb.logs.prose.authorship import is_personal
+from fixbook_kb.logs.redact import looks_random
 
 _CONSOLE_WIDTHS = range(60, 241)
 _DEFAULT_WIDTHS = (80, 120)
@@ -19,6 +20,7 @@ _OPEN_ENDS = frozenset(
 _NEW_LINE = Pattern(
     r"\s{2}|Traceback|File \"|\[|\d\d[:\d]|[\w.]+(?:Error|Exception|Warning)\b|[A-Z]{4,}\b|[│╭╰>|]"
 )
+_COLUMNS = Pattern(r"\S {3,}+\S++ {3,}+\S")
 _SOURCE_COLUMN = Pattern(r" {2}[\w-]{1,60}\.py:\d+$")
 
 
@@ -53,6 +55,7 @@ def is_cut(line: str, following: str) -> bool:
         return False
     is_filled = line.endswith(("  ", "s]", "it]", "│", "╮", "╯", "|", "+", "==", "--", "**"))
     is_complete = (line.endswith(".") and following[0].isupper()) or is_personal(line)
+    is_filled = is_filled or all(_COLUMNS.search(each) for each in (line, following))
     is_routine = following.lower().startswith(vocabulary.ROUTINE)
     return not (is_filled or is_complete or is_routine or _SOURCE_COLUMN.search(line[-70:]))
 
@@ -102,6 +105,10 @@ def _runs_on(first: Row, above: Row, row: Row, width: int | None) -> bool:
     ):
         return False
     if _NEW_LINE.match(row.text) or row.text.lower().startswith(vocabulary.ROUTINE) or is_personal(row.text):
+        return False
+    if looks_random(
+        row.text.partition(" ")[0]
+    ):  # The rest of a token, which a space would hide from redaction.
         return False
     if above.text.endswith(",") or above.text.rpartition(" ")[2] in _OPEN_ENDS:
         return not row.text.startswith('"') and not is_personal(above.text)

@@ -12,7 +12,9 @@ _TERMINAL = Pattern(
     r"(?:\x1b|←|␛|\ufffd|\\u001b|\\x1b|\\033|\^\[)\[[0-9;?]{0,30}[A-Za-z]|\x1b\][^\x07\x1b]{0,300}(?:\x07"
     r"|\x1b\\)"
     r"|\[\d{1,2}(?:;\d{1,3}){0,5}m(?!\])"
-    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x85\u2028\u2029\u200b\ufeff\ud800-\udfff]"
+    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff"
+    # Invisible ones, some of which turn the text after them round.
+    r"\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\U000e0000-\U000e007f]"
 )
 _BAR = Pattern(
     r"(?P<percent>\d{1,3}% ?(?:\|[^|]{0,300}+\|)? ?|\|(?:[^|A-Za-z]{0,300}+\|)? ?|(?<![\w/.]))"
@@ -25,8 +27,7 @@ _MARKUP = Pattern(
     r"|<!--.{0,500}?-->"
 )
 # What a terminal's "Copy as HTML" leaves. Other markup may be part of the message.
-_HTML = Pattern(r"<(?:span style|font color)=[^<>]{1,200}>|</(?:span|font)>|&(?:nbsp|quot|apos|#39);")
-_ENTITIES = {"&nbsp;": " ", "&quot;": '"', "&apos;": "'", "&#39;": "'"}
+_HTML = Pattern(r"<(?:span style|font color)=[^<>]{1,200}>|</(?:span|font)>")
 _FENCE = Pattern(r"`{3,}")
 _BORDER = "─━═╭╮╰╯┌┐└┘│┃ "
 _LIST_MARKS = ("- ", "* ", "1. ", "2. ", "3. ", "4. ", "5. ", "6. ", "7. ", "8. ", "9. ")
@@ -49,6 +50,7 @@ class Row:
     is_heading: bool = False  # Or a comment, which has the same mark.
     is_string: bool = False  # It stood in double quotes.
     is_listed: bool = False  # It starts as an item of a Markdown list does.
+    mark: str = ""  # Of a list, a table or a comment, where cleaning took it from the text.
 
 
 def clean(lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
@@ -66,8 +68,8 @@ def clean(lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
 def _rows(number: int, line: str, depth: int) -> Iterator[Row]:
     if not line.isprintable() or ("[" in line and "m" in line):
         line = _TERMINAL.sub("", line.replace("\t", "    ").replace("\xa0", " "))
-    if ";" in line or "</" in line:
-        line = _HTML.compiled.sub(lambda found: _ENTITIES.get(found[0], ""), line)
+    if "<" in line:
+        line = _HTML.sub("", line)
     for piece, is_bar in _around_bars(line.rstrip()):
         row = _row(number, piece)
         row.is_bar = is_bar
@@ -127,6 +129,12 @@ def _row(number: int, line: str) -> Row:
     row = Row(number, text, indent, found.end + indent, found.level, is_logged, found.is_rich, is_boxed)
     row.is_heading, row.is_string = mark == "#", mark == '"'
     row.is_listed = is_listed
+    if line.endswith(("Z - ", "Z | "), 0, found.end):  # Docker and CI put only a space after their time.
+        row.mark = line[found.end - 2 : found.end]
+    elif is_listed and not text.startswith(_LIST_MARKS):
+        row.mark = "- "
+    elif rest.lstrip().startswith("# ") and not text.startswith("#"):
+        row.mark = "# "
     return row
 
 

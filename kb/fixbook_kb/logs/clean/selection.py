@@ -1,7 +1,7 @@
 """The part of a text that is worth reading: all of a short one, and the ends and errors of a long one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from fixbook_kb.logs.errors.recognise import recognise
 
@@ -15,23 +15,29 @@ _CHUNK = 1 << 20
 _SHAPES_PER_CUE = 600
 _CONTEXT = 1500
 _MAX_LINES = 10_000
+# Around a marker, in characters and in lines. A list of packages is the longest thing that follows one.
+_BEFORE_MARKER = 6_000, 100
+_AFTER_MARKER = 20_000, 500
 _SAME_DIGITS = bytes.maketrans(b"123456789", b"000000000")
 
 Span = tuple[int, int]
 
 
-def excerpt(text: str, budget: int) -> Iterator[tuple[int, str]]:
-    """Numbered lines of about `budget` characters in all. A blank line stands for what is left out."""
+def excerpt(text: str, budget: int, markers: Iterable[str] = ()) -> Iterator[tuple[int, str]]:
+    """Numbered lines of about `budget` characters in all, and those around the last of each marker.
+
+    A blank line stands for what is left out.
+    """
     newline = "\n" if "\n" in text else "\r"
     number, counted = 1, 0
-    for start, end in _without_doctor(text, _spans(text, budget)):
+    for start, end in _without_doctor(text, _spans(text, budget, markers)):
         number += text.count(newline, counted, start)
         counted = start
         yield from enumerate(text[start:end].split(newline), number)
         yield number, ""
 
 
-def _spans(text: str, budget: int) -> list[Span]:
+def _spans(text: str, budget: int, markers: Iterable[str]) -> list[Span]:
     # Each line costs time, however short it is.
     lines = max(
         end.count("\n") + end.count("\r") - end.count("\r\n") for end in (text[:budget], text[-budget:])
@@ -43,6 +49,7 @@ def _spans(text: str, budget: int) -> list[Span]:
     wanted = [(0, budget // 6), (len(text) - budget // 3, len(text))]
     for position in worst_failures(text, max(budget // (4 * _CONTEXT), 2)):
         wanted.append((position - _CONTEXT, position + _CONTEXT))
+    wanted += (_around(text, place) for marker in markers if (place := text.rfind(marker)) >= 0)
     spans: list[Span] = []
     for start, end in sorted((_boundary(text, start), _boundary(text, end)) for start, end in wanted):
         if spans and start <= spans[-1][1]:
@@ -50,6 +57,12 @@ def _spans(text: str, budget: int) -> list[Span]:
         else:
             spans.append((start, end))
     return spans
+
+
+def _around(text: str, place: int) -> Span:
+    before = text[max(place - _BEFORE_MARKER[0], 0) : place].splitlines(keepends=True)[-_BEFORE_MARKER[1] :]
+    after = text[place : place + _AFTER_MARKER[0]].splitlines(keepends=True)[: _AFTER_MARKER[1]]
+    return place - sum(map(len, before)), place + sum(map(len, after))
 
 
 def _boundary(text: str, position: int) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from fixbook_kb import limits
+from fixbook_kb.logs.intake.decode import OFFICE_DOCUMENT
 from fixbook_kb.problems import BadInput, LimitExceeded
 
 TOO_LARGE = f"The report is larger than the limit of {limits.MAX_REPORT_BYTES // 2**20} MB, unpacked."
@@ -61,6 +62,8 @@ def _zip(data: bytes) -> Members:
     if data.count(b"PK\x01\x02") > _MAX_ENTRIES:
         raise LimitExceeded(TOO_MANY)
     archive = zipfile.ZipFile(io.BytesIO(data))
+    if {"[Content_Types].xml", "META-INF/manifest.xml"}.intersection(archive.namelist()):
+        raise BadInput(f"This is {OFFICE_DOCUMENT}, not text.")
     for entry in archive.infolist():
         if entry.flag_bits & 1:
             raise BadInput("The archive has a password. Send the log itself.")

@@ -1,11 +1,12 @@
 """Collecting a report from a paste and from files, within the limits."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from fixbook_kb import limits
 from fixbook_kb.logs.intake.archives import TOO_LARGE, TOO_MANY, is_archive, unpack
-from fixbook_kb.logs.intake.decode import decode
+from fixbook_kb.logs.intake.decode import decode, plain_text
 from fixbook_kb.logs.intake.screenshots import NeedsText, is_image, read_screenshot
 from fixbook_kb.logs.model import Part, Report
 from fixbook_kb.logs.redact import redact
@@ -44,12 +45,8 @@ class _Collector:
     def add_paste(self, text: str) -> None:
         if len(text) > self.bytes_left:
             raise LimitExceeded(TOO_LARGE)
-        try:
-            data = text.encode()
-        except UnicodeEncodeError:
-            data = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
-        self._spend(len(data))
-        text = data.decode().replace("\0", "").replace("\ufeff", "").replace("\r\n", "\n")
+        self._spend(len(text.encode(errors="surrogatepass")))
+        text = plain_text(re.sub(r"[\ud800-\udfff]", "\ufffd", text))
         if text and not text.isspace():
             self.parts.append(Part(text))
 
