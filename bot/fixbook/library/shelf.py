@@ -7,12 +7,14 @@ from dataclasses import asdict
 from datetime import datetime
 
 from fixbook.answer.model import SimilarThread
+from fixbook.library.profiles import LiveProfiles
 from fixbook.settings import Settings
 from fixbook_index.cases.index import CaseIndex
 from fixbook_index.cases.storage import fingerprint_of, open_index
 from fixbook_index.encoders import Encoder, ModelUnavailable, find_encoder
 from fixbook_index.progress import Progress, no_progress
 from fixbook_index.threads.search import ThreadIndex
+from fixbook_kb.apps.library import Apps
 from fixbook_kb.cases.library import BUNDLED, CaseFile, case_files
 from fixbook_kb.logs.model import Reading, Report
 from fixbook_kb.logs.redact import redact
@@ -28,6 +30,7 @@ class Shelf:
 
     def __init__(self, settings: Settings, *, progress: Progress = no_progress) -> None:
         self.settings = settings
+        self.profiles = LiveProfiles(settings.home / "apps")
         self._progress = progress
         self._lock = threading.RLock()
         self._bundled = case_files(BUNDLED) if self.settings.bundled_cases else []
@@ -41,7 +44,11 @@ class Shelf:
     @property
     def notices(self) -> list[str]:
         """What is degraded now."""
-        return [redact(notice) for notice in list(self._notices.values())]
+        return [redact(notice) for notice in [*self._notices.values(), self.profiles.notice] if notice]
+
+    @property
+    def apps(self) -> Apps:
+        return self.profiles.current()
 
     @property
     def encoder(self) -> Encoder | None:
@@ -115,12 +122,13 @@ class Shelf:
     def _open_indexes(self, encoder: Encoder | None) -> None:
         self._checked = time.monotonic()
         layers, index, home = self.case_layers(), self._index, self.settings.home
+        apps = self.profiles.current(now=True)
         model_is_new = encoder is not None and (index is None or index.stamp != encoder.stamp)
         if model_is_new or self._threads is None or not self._threads.is_current():
             self._threads = ThreadIndex.open(home, encoder)
         if model_is_new or index is None or index.fingerprint != fingerprint_of(layers):
             self._index = open_index(
-                home, layers, encoder, progress=self._progress, on_unsaved=self._note_unsaved
+                home, layers, encoder, apps=apps, progress=self._progress, on_unsaved=self._note_unsaved
             )
         self._notices.pop("cases", None)
 

@@ -9,7 +9,8 @@ from fixbook.answer.model import Answer
 from fixbook.library.shelf import Shelf
 from fixbook_index.cases.index import CaseIndex, build_index
 from fixbook_index.cases.storage import stored_index
-from fixbook_kb.apps.library import bundled_apps
+from fixbook_kb.apps.library import Apps, BrokenProfile, load_apps, read_profile
+from fixbook_kb.apps.lint import lint_profile
 from fixbook_kb.cases.library import CaseFile, case_files, load_library, read_case
 from fixbook_kb.cases.lint import lint_case
 from fixbook_kb.cases.model import Case
@@ -23,6 +24,22 @@ def try_case(shelf: Shelf, path: Path, report: Report) -> Answer:
 
 
 def lint(shelf: Shelf, paths: Sequence[Path]) -> list[str]:
+    try:
+        apps = load_apps(shelf.profiles.files())
+    except BrokenProfile as problem:
+        return [str(problem)]  # Cases cannot be judged without the profiles.
+    return [*([] if paths else _profile_problems(shelf, apps)), *_case_problems(shelf, paths, apps)]
+
+
+def _profile_problems(shelf: Shelf, apps: Apps) -> Iterator[str]:
+    for file in shelf.profiles.files():
+        written = read_profile(file)
+        # With what it takes from others, but its own ways, so that they are numbered as in the file.
+        profile = apps.of(written.id).model_copy(update={"ways": written.ways})
+        yield from (f"{file.path}: {problem}" for problem in lint_profile(profile))
+
+
+def _case_problems(shelf: Shelf, paths: Sequence[Path], apps: Apps) -> list[str]:
     layers = shelf.case_layers()
     if paths:
         layers.append(_files_at(paths))
@@ -30,7 +47,7 @@ def lint(shelf: Shelf, paths: Sequence[Path]) -> list[str]:
     entries, broken = {}, {}
     for file in (file for layer in layers for file in layer):
         try:
-            entries[file] = read_case(file)
+            entries[file] = read_case(file, apps)
         except BrokenCase as problem:
             broken[file] = str(problem)
     problems = [broken[file] for file in checked if file in broken]
@@ -44,7 +61,7 @@ def lint(shelf: Shelf, paths: Sequence[Path]) -> list[str]:
         if isinstance(case := entries.get(file), Case) and index.get(case.id) == case:
             hosts = shelf.settings.link_hosts
             found = [
-                *lint_case(case, file_stem=file.path.stem, ids=ids, link_hosts=hosts, apps=bundled_apps()),
+                *lint_case(case, file_stem=file.path.stem, ids=ids, link_hosts=hosts, apps=apps),
                 *(f"aliases: {name} is another case's" for name in case.aliases if index.get(name) != case),
                 *_example_problems(shelf, index, case),
             ]
@@ -62,7 +79,9 @@ def _files_at(paths: Sequence[Path]) -> list[CaseFile]:
 def _index_of(shelf: Shelf, layers: Sequence[Sequence[CaseFile]]) -> CaseIndex:
     with suppress(BrokenCase):
         shelf.refresh()  # So that the library's vectors are made once, and kept.
-    return build_index(load_library(layers), shelf.encoder, previous=stored_index(shelf.settings.home))
+    return build_index(
+        load_library(layers, shelf.apps), shelf.encoder, previous=stored_index(shelf.settings.home)
+    )
 
 
 def _answer(shelf: Shelf, index: CaseIndex, report: Report) -> Answer:

@@ -14,6 +14,7 @@ from fixbook_index.cases.index import CaseIndex, build_index
 from fixbook_index.encoders.base import Encoder
 from fixbook_index.folders import build_lock, current_folder, new_folder
 from fixbook_index.progress import Progress
+from fixbook_kb.apps.library import Apps
 from fixbook_kb.cases.library import CaseFile, load_library
 
 INDEX_FORMAT = 1
@@ -36,6 +37,7 @@ def open_index(
     layers: Sequence[Sequence[CaseFile]],
     encoder: Encoder | None,
     *,
+    apps: Apps,
     progress: Progress,
     on_unsaved: Callable[[OSError], None],
 ) -> CaseIndex:
@@ -47,7 +49,7 @@ def open_index(
 
     if (stored := stored_index(home)) and fits(stored):
         return stored
-    cases = load_library(layers)
+    cases = load_library(layers, apps)
     with ExitStack() as locked:
         try:
             locked.enter_context(build_lock(home / _ROOT))

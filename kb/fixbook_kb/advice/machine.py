@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from posixpath import join
 
+from fixbook_kb.apps.implications import with_profile
 from fixbook_kb.apps.library import Apps
 from fixbook_kb.apps.model import Edition, Profile
 from fixbook_kb.cases.conditions import check, parse_condition
@@ -19,6 +20,9 @@ from fixbook_kb.environment.shell import in_their_shell, python_command
 class Machine:
     environment: Environment
     apps: Apps
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "environment", with_profile(self.environment, self.apps))
 
     @cached_property
     def profile(self) -> Profile:

@@ -3,8 +3,9 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from fixbook_kb.environment.model import AppRole, EditionId, Os
 from fixbook_kb.record import Record
 
 PROFILE_FORMAT = 1
@@ -14,7 +15,8 @@ Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=40)]
 Words = Annotated[
     list[str], BeforeValidator(lambda value: value.split() if isinstance(value, str) else value)
 ]
-System = Literal["windows", "linux", "macos"]
+Sign = Annotated[str, Field(min_length=3, max_length=100)]
+LowerSign = Annotated[Sign, AfterValidator(lambda sign: sign.lower().replace("\\", "/"))]
 
 # What a fix can ask for by name, and the profile puts into words and commands.
 Action = Literal[
@@ -50,13 +52,16 @@ class Way(Record):
 class Edition(Record):
     """One way to install the app. Paths use `/`, and start from the folder where commands are run."""
 
-    id: Name
+    id: EditionId
     name: str
-    systems: list[System] = []  # Empty if it runs on all.
+    systems: list[Os] = []  # Empty if it runs on all.
     python: dict[str, str] = {}  # By system.
     code: str = ""  # The folder of the app's own code.
     addons: str | None = None  # Where it differs from the usual folder inside `code`.
     installer: Literal["pip", "uv"] = "pip"
+    paths: list[LowerSign] = []  # Parts of the paths of running code.
+    banners: list[Sign] = []
+    names: list[LowerSign] = []
 
 
 class Addons(Record):
@@ -74,11 +79,23 @@ class Files(Record):
     version: str | None = None
 
 
+class Signs(Record):
+    """How a report shows the app, from the surest to the weakest."""
+
+    banners: list[Sign] = []  # As printed. `{version}` is the app's version, and `*` any text on the line.
+    folders: list[LowerSign] = []  # How a word starts in the name of a folder of running code.
+    whole_folders: list[LowerSign] = []
+    names: list[LowerSign] = []  # What people call it.
+    traces: list[LowerSign] = []  # Text that its reports have, and others seldom.
+    hints: list[LowerSign] = []  # Words of which it takes two.
+    over: Name | None = None  # An app whose signs it shows too, such as the one that it was forked from.
+
+
 class Profile(Record):
     format: Literal[1] = 1
     id: Name
     name: str
-    role: Literal["generator", "trainer"] | None = None
+    role: AppRole | None = None
     repository: str | None = None
     commit: str | None = None
     checked: date
@@ -91,9 +108,12 @@ class Profile(Record):
     cuda: list[str] = []  # The CUDA builds of torch that it asks for, the best first.
     requires: Words = []  # Every package in its requirements.
     python: str | None = None  # The versions that it supports, as in `>=3.10,<3.14`.
+    base: Name | None = None  # The app from which it takes the flags, pins and the like that it leaves out.
     runs: Name | None = None  # Another app that does its work, and whose errors it shows.
     files: Files = Field(default_factory=Files)
     hosts: Words = []  # Editions that are the same for every app, which the generic profile describes.
+    unhosted: Words = []  # Actions that are done in the app's own way in those too.
+    signs: Signs = Field(default_factory=Signs)
     editions: list[Edition] = []
     ways: list[Way] = []
 

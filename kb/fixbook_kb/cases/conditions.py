@@ -64,6 +64,10 @@ def _parse_clause(text: str) -> Clause:
     return Clause(fact, operator, values)
 
 
+def apps_in(condition: str) -> list[str]:
+    return [app for clause in parse_condition(condition) if clause.fact == "app" for app in clause.values]
+
+
 def check(condition: str, environment: Environment) -> Check:
     checks = [_check_clause(clause, environment) for clause in parse_condition(condition)]
     if len(checks) == 1:
@@ -77,6 +81,12 @@ def check(condition: str, environment: Environment) -> Check:
 
 
 def _check_clause(clause: Clause, environment: Environment) -> Check:
+    if (
+        clause.fact == "app"
+        and environment.app_runs in clause.values
+        and environment.app not in clause.values
+    ):
+        return Check("unknown", unknown_facts=("app",))  # It shows the errors of the app that it runs.
     for belief in beliefs(clause.fact, environment):
         if (holds := _outcome(clause, belief.values)) is not None:
             return Check("holds" if holds else "contradicted", belief.origin, belief.explanation)
@@ -101,12 +111,6 @@ def _holds_for(clause: Clause, value: str) -> bool | None:
         return _has(clause, value)
     if value.endswith(ANY_ENDING):
         return None if any(wanted.startswith(value[:-1]) for wanted in clause.values) else negated
-    if (
-        (clause.fact, value) == ("app", "swarmui")
-        and "comfyui" in clause.values
-        and value not in clause.values
-    ):
-        return None  # SwarmUI runs ComfyUI, and shows its errors.
     return (value.lower() in (wanted.lower() for wanted in clause.values)) != negated
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from fixbook_kb.apps.library import Apps, bundled_apps
+from fixbook_kb.cases.conditions import apps_in
 from fixbook_kb.cases.model import CASE_FORMAT, Case, CaseId
 from fixbook_kb.cases.patterns import compile_pattern
 from fixbook_kb.problems import BadInput, BrokenCase
@@ -36,7 +38,7 @@ def case_files(path: Path) -> list[CaseFile]:
         raise BrokenCase(f"{failure.filename}: cannot be read: {failure.strerror}") from failure
 
 
-def read_case(file: CaseFile) -> Case | Disabled:
+def read_case(file: CaseFile, apps: Apps | None = None) -> Case | Disabled:
     try:
         values = parse_toml(file.data, name=str(file.path))
     except BadInput as problem:
@@ -56,7 +58,18 @@ def read_case(file: CaseFile) -> Case | Disabled:
             compile_pattern(pattern)
         except ValueError as failure:
             raise BrokenCase(f"{file.path}: {field}: {failure}") from None
+    apps = apps or bundled_apps()
+    for field, conditions in _conditions(case):
+        if unknown := [app for condition in conditions for app in apps_in(condition) if not apps.get(app)]:
+            known = ", ".join(profile.id for profile in apps)
+            raise BrokenCase(f"{file.path}: {field}: app is one of {known}, not {unknown[0]!r}")
     return case
+
+
+def _conditions(case: Case) -> Iterator[tuple[str, list[str]]]:
+    yield "conditions", case.conditions
+    yield from ((f"signatures[{number}].needs", each.needs) for number, each in enumerate(case.signatures))
+    yield from ((f"fixes[{number}].conditions", each.conditions) for number, each in enumerate(case.fixes))
 
 
 def _patterns(case: Case) -> Iterator[tuple[str, str]]:
@@ -72,14 +85,14 @@ def _patterns(case: Case) -> Iterator[tuple[str, str]]:
             yield from ((f"signatures[{number}].{name}", pattern) for pattern in getattr(signature, name))
 
 
-def load_library(layers: Iterable[Iterable[CaseFile]]) -> list[Case]:
+def load_library(layers: Iterable[Iterable[CaseFile]], apps: Apps | None = None) -> list[Case]:
     """The cases of each layer add to those before, and replace or disable them by id or alias."""
     cases: dict[str, Case] = {}
     for layer in layers:
         renamed = {alias: case.id for case in cases.values() for alias in case.aliases}
         seen: dict[str, Path] = {}
         for file in layer:
-            entry = read_case(file)
+            entry = read_case(file, apps)
             if entry.id in seen:
                 raise BrokenCase(f"{file.path}: id: {entry.id} is also the id in {seen[entry.id]}")
             seen[entry.id] = file.path

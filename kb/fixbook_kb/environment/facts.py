@@ -3,25 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from fixbook_kb.environment.model import Backend, Os, Vendor
+from fixbook_kb.environment.model import AppRole, Backend, EditionId, Os, Vendor
 
-APPS = (
-    "a1111",
-    "ai-toolkit",
-    "comfyui",
-    "easy-diffusion",
-    "fluxgym",
-    "fooocus",
-    "forge",
-    "invokeai",
-    "kohya_ss",
-    "musubi-tuner",
-    "onetrainer",
-    "sdnext",
-    "simpletuner",
-    "swarmui",
-)
-EDITIONS = ("git", "portable", "desktop", "pip", "uv", "docker", "stability-matrix", "pinokio")
 YES_NO = ("yes", "no")
 
 
@@ -35,8 +18,9 @@ FACT_TYPES = {
     "os": FactType("choice", get_args(Os)),
     "wsl": FactType("choice", YES_NO),
     "container": FactType("choice", YES_NO),
-    "app": FactType("choice", APPS),
-    "edition": FactType("choice", EDITIONS),
+    "app": FactType("choice"),  # Its choices are the profiles.
+    "app.role": FactType("choice", get_args(AppRole)),
+    "edition": FactType("choice", get_args(EditionId)),
     "app.version": FactType("version"),
     "backend": FactType("choice", get_args(Backend)),
     "python": FactType("version"),

@@ -14,6 +14,7 @@ ANY_ENDING = "\1"  # After `gfx`: some AMD target.
 
 _FIELDS = {
     "app": ("app", "you use {}"),
+    "app.role": ("app_role", "your app is a {}"),
     "edition": ("edition", "you use the {} edition"),
     "app.version": ("app_version", "you have version {} of the app"),
     "python": ("python", "you have Python {}"),
@@ -64,7 +65,8 @@ def _about_field(fact: str, environment: Environment) -> list[Belief]:
     build = environment.torch_build
     if fact == "torch.cuda" and build not in (None, "cuda"):
         return _known(NOT_APPLICABLE, origin_of(environment, "torch_build"), f"your torch is a {build} build")
-    return _known(getattr(environment, field), origin_of(environment, field), explanation)
+    origin = origin_of(environment, "app" if fact == "app.role" else field)
+    return _known(getattr(environment, field), origin, explanation)
 
 
 def _about_place(fact: str, environment: Environment) -> list[Belief]:

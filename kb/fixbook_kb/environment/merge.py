@@ -9,9 +9,10 @@ from fixbook_kb.environment.versions import build_of
 
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
 _GROUPS = ("packages", "env")
-_SEPARATE = {"gpus", "origins", "backend_assumed", *_GROUPS}
+_SEPARATE = {"gpus", "origins", "backend_assumed", "app_role", "app_runs", *_GROUPS}
 _CARD_PARTS = ("vendor", "name", "arch", "vram_mb")
 _OF_THE_TORCH = ("torch_build", "torch_cuda", "torch_archs")
+_OF_THE_APP = ("edition", "app_version")
 
 Claim = tuple[str, Any, Origin]
 
@@ -29,8 +30,11 @@ def merge(*environments: Environment) -> Environment:
     """For each fact the better origin wins, and between equals the earlier argument."""
     best: dict[str, tuple[Any, Origin]] = {}
     torch = _best_torch(environments)
+    app = _best_app(environments)
     for environment in environments:
         for key, value, origin in _claims(environment, torch):
+            if key in _OF_THE_APP and environment.app not in (None, app):
+                continue
             if key not in best or ORIGINS.index(origin) < ORIGINS.index(best[key][1]):
                 best[key] = (value, origin)
 
@@ -44,6 +48,11 @@ def merge(*environments: Environment) -> Environment:
     fields["gpus"] = _merge_cards(environments, origins)
     _settle_backend(fields, origins)
     return Environment(**fields, origins=origins)
+
+
+def _best_app(environments: Sequence[Environment]) -> str | None:
+    having = [environment for environment in environments if environment.app]
+    return min(having, key=lambda one: ORIGINS.index(origin_of(one, "app"))).app if having else None
 
 
 def _best_torch(environments: Sequence[Environment]) -> str | None:

@@ -10,6 +10,10 @@ Os = Literal["windows", "linux", "macos"]
 Backend = Literal["cuda", "rocm", "zluda", "directml", "mps", "xpu", "cpu"]
 Vendor = Literal["nvidia", "amd", "intel", "apple"]
 Shell = Literal["cmd", "powershell", "posix"]
+AppRole = Literal["generator", "trainer"]
+EditionId = Literal[
+    "git", "portable", "desktop", "pip", "uv", "scripts", "docker", "stability-matrix", "pinokio"
+]
 TorchBuild = Literal["cuda", "rocm", "xpu", "cpu"]  # A Mac's torch is a `cpu` build.
 # How far a trial got: `broken` raised an exception on import, `no-gpu` imported and saw no GPU,
 # `cannot-compute` saw one and failed a small calculation on it, and `computed` passed that.
@@ -47,7 +51,9 @@ class Environment(Record):
     page_file_mb: int | None = None  # Swap, outside Windows.
     free_disk_mb: int | None = None
 
-    app: str | None = None  # One of `facts.APPS`.
+    app: str | None = None  # The id of a profile.
+    app_role: AppRole | None = None  # This and the next are copied from the profile, for conditions.
+    app_runs: str | None = None
     edition: str | None = None  # How it was installed: an edition in its profile.
     app_version: str | None = None
     app_commit: str | None = None

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from fixbook_kb.apps.implications import with_profile
+from fixbook_kb.apps.library import Apps, bundled_apps
 from fixbook_kb.environment.cards import card_name, completed, identify
 from fixbook_kb.environment.facts import FACT_TYPES, FactType, fact_type
 from fixbook_kb.environment.merge import merge
@@ -25,21 +27,29 @@ _FIELDS = {
 _MAX_REPLIES = 200
 
 
-def question_for(fact: str) -> Question | None:
+def question_for(fact: str, apps: Apps | None = None, *, app: str | None = None) -> Question | None:
     """A question that somebody can answer without a terminal, if there is one for this fact."""
     if not (entry := table("questions").get(fact)):
         return None
-    choices = entry["choices"]
+    apps, choices = apps or bundled_apps(), entry.get("choices", {})
+    if fact == "app":
+        choices = {profile.id: profile.name for profile in apps}
+    elif fact == "edition" and (profile := apps.get(app)):
+        choices = {id: label for id, label in choices.items() if profile.edition(id)}
+    if len(choices) < 2:
+        return None
     return Question(fact=fact, text=entry["text"], choices=list(choices), labels=list(choices.values()))
 
 
-def with_replies(environment: Environment, facts: Mapping[str, object]) -> Environment:
+def with_replies(
+    environment: Environment, facts: Mapping[str, object], apps: Apps | None = None
+) -> Environment:
     """Add replies such as `{"gpu.vendor": "amd"}`. They beat everything but the doctor's measurements."""
     if not facts:
         return environment
     if len(facts) > _MAX_REPLIES:
         raise BadInput(f"facts holds {len(facts)} entries; the limit is {_MAX_REPLIES}")
-    notes = Notes()
+    apps, notes = apps or bundled_apps(), Notes()
     card: dict[str, Any] = {}
     for fact, reply in facts.items():
         kind = (
@@ -51,6 +61,10 @@ def with_replies(environment: Environment, facts: Mapping[str, object]) -> Envir
             raise BadInput(
                 f"unknown fact {_shown(fact)}; use packages.NAME, env.NAME or {', '.join(FACT_TYPES)}"
             )
+        if fact == "app":
+            kind = FactType("choice", tuple(profile.id for profile in apps))
+        elif fact == "app.role":
+            raise BadInput("app.role follows from the app; give app instead")
         text = _as_text(fact, reply)
         if fact.startswith("gpu.") and fact != "gpu.count":
             card |= _card_parts(fact, kind, text)
@@ -60,7 +74,7 @@ def with_replies(environment: Environment, facts: Mapping[str, object]) -> Envir
     if card:
         notes.see([completed(Gpu(**card))])
     # A later reply corrects an earlier one.
-    return merge(notes.environment("reply"), environment)
+    return with_profile(merge(notes.environment("reply"), environment), apps)
 
 
 def _as_text(fact: str, reply: object) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from fixbook_kb.apps.implications import with_profile
+from fixbook_kb.apps.library import Apps, bundled_apps
 from fixbook_kb.environment.merge import merge
 from fixbook_kb.environment.model import Environment
 from fixbook_kb.environment.notes import Notes
@@ -25,6 +27,7 @@ from fixbook_kb.environment.readers import (
     webui,
     xformers_info,
 )
+from fixbook_kb.environment.readers.apps import read_app
 from fixbook_kb.environment.readers.prose import read_prose, spec_lines
 from fixbook_kb.environment.readers.reader import Page
 from fixbook_kb.logs.model import Part, Reading, Report
@@ -55,13 +58,13 @@ MARKERS = tuple(marker for reader in _READERS for marker in reader.markers)
 _MAX_PROSE = 20_000
 
 
-def read_environment(texts: Iterable[str], *, prose: str = "") -> Environment:
+def read_environment(texts: Iterable[str], *, prose: str = "", apps: Apps | None = None) -> Environment:
     """For texts that have not been read yet. `prose` is the part of them that a person wrote."""
     report = Report(tuple(map(Part, texts)))
-    return environment_of(report, replace(read(report, MARKERS), prose=prose))
+    return environment_of(report, replace(read(report, MARKERS), prose=prose), apps)
 
 
-def environment_of(report: Report, reading: Reading) -> Environment:
+def environment_of(report: Report, reading: Reading, apps: Apps | None = None) -> Environment:
     """Raises BadInput for a doctor's report that is damaged or of a newer format."""
     measured, text = [], reading.page
     for part in report.parts:
@@ -77,7 +80,10 @@ def environment_of(report: Report, reading: Reading) -> Environment:
         reader.read(page)
     specs = spec_lines(page.text, with_cards=not any(card.name for card in page.printed.cards))
     read_prose(f"{page.prose}\n{specs}", page.said)
-    return merge(*reversed(measured), page.printed.environment("log"), page.said.environment("prose"))
+    apps = apps or bundled_apps()
+    read_app(page, apps)
+    accounts = (*reversed(measured), page.printed.environment("log"), page.said.environment("prose"))
+    return with_profile(merge(*accounts), apps)
 
 
 def _unquoted(text: str) -> str:

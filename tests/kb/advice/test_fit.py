@@ -45,7 +45,8 @@ def test_a_flag_goes_only_to_apps_that_have_it():
 
 def test_a_purpose_becomes_the_apps_own_flag():
     case = case_with({"do": "add-flag", "flag": "cpu"})
-    assert [advice(case, {"app": app})[0].target for app in ("comfyui", "forge")] == ["--cpu", "--always-cpu"]
+    flags = [advice(case, {"app": app})[0].target for app in ("comfyui", "forge")]
+    assert flags == ["--cpu", "--always-cpu --skip-torch-cuda-test"]
 
 
 def test_an_unknown_condition_is_said_and_asked_about():

@@ -2,8 +2,8 @@
 
 import pytest
 
+from fixbook_kb.apps.library import bundled_apps
 from fixbook_kb.cases.conditions import check
-from fixbook_kb.environment.facts import APPS
 from fixbook_kb.environment.merge import merge
 from fixbook_kb.environment.model import Environment, Gpu
 from fixbook_kb.environment.questions import question_for, with_replies
@@ -22,7 +22,7 @@ def test_every_choice_comes_back_as_a_fact(fact):
 
 
 def test_every_app_can_be_chosen_and_nobody_is_asked_for_a_version():
-    assert sorted(question_for("app").choices) == sorted(APPS)
+    assert sorted(question_for("app").choices) == sorted(app.id for app in bundled_apps())
     assert question_for("packages.torch") is None
 
 

@@ -2,19 +2,11 @@
 
 from fixbook_kb.environment.readers.reader import Reader, Statement
 
-_COMFYUI = {"app": "comfyui"}
 _SIZE_THEN = r"<vram>, total RAM \d+ MB(?:(?!Total VRAM)[\s\S]){0,700}?"
 
 READER = Reader(
     markers=("Total VRAM", "ComfyUI Version:", "ComfyUI startup time"),
     statements=(
-        Statement("ComfyUI startup time", "", _COMFYUI),
-        Statement("ComfyUI version:", r" v?\d", _COMFYUI),
-        Statement("ComfyUI Version:", r" \w", _COMFYUI, typed=True),
-        Statement("ComfyUI Error Report", "", _COMFYUI),
-        Statement("ComfyUI Revision:", "", _COMFYUI),
-        Statement("times for custom nodes", "", _COMFYUI, hint=True),
-        Statement("!!! Exception during processing", "", _COMFYUI, hint=True),
         Statement("Platform:", r" (?=(?:Windows|Linux|Darwin)(?:\s*$|\s*\n|\s+Python|\s+Bare))<os>"),
         Statement("Python executable:", r" <interpreter>"),
         Statement("- OS:", r" (?=(?:nt|win32|linux|darwin)\s)<os>"),

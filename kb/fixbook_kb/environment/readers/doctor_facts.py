@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
-from fixbook_kb.environment.facts import APPS
+from fixbook_kb.apps.library import bundled_apps
 from fixbook_kb.environment.model import (
     AccelerateConfig,
     Backend,
@@ -137,7 +137,7 @@ def environment_from(data: dict[str, Any]) -> Environment:
 
 def _machine(report: _Report) -> dict[str, Any]:
     return report.system.model_dump() | {
-        "app": report.app.name if report.app.name in APPS else None,
+        "app": report.app.name if bundled_apps().get(report.app.name) else None,
         "app_commit": report.app.commit,
         # The name is redacted with its value: it may be all that marks the value as a secret.
         "env": {

@@ -7,7 +7,6 @@ _NAME = r"(?P<card>[A-Z][^\n:\[]{2,70}?)(?: \[ZLUDA\])?"
 READER = Reader(
     markers=("Torch detected GPU",),
     statements=(
-        Statement("Kohya_ss GUI version:", "", {"app": "kohya_ss"}),
         Statement("\nTorch ", r"<torch>(?!\S)", typed=True),
         Statement("Python ", r"<python> on (?=Windows|Linux|Darwin)<os>", typed=True),
         Statement("Torch backend: ", r"nVidia CUDA <torch_cuda>", {"torch_build": "cuda"}),

@@ -57,6 +57,30 @@ _JUST_AFTER = _phrases(
 )
 _PUNCTUATION = str.maketrans({"’": "'", ",": " , "} | dict.fromkeys("()*-.!?", " "))
 _BEFORE_WITHOUT_SPACES = ("朋友", "以前", "之前", "需要", "没有", "没用", "不是", "不用")
+# These make a name part of another: a package, a file, a folder.
+_JOINED_BEFORE = ("conda-", "triton-", "webui-", "\\", "/", "_", ".", "launch-")
+_MAX_MENTIONS = 200
+
+
+def is_named(prose: str, word: str) -> bool:
+    """Whether the word stands by itself somewhere, as the name of something of theirs."""
+    start = -1
+    for _ in range(_MAX_MENTIONS):
+        if (start := prose.find(word, start + 1)) < 0:
+            break
+        end = start + len(word)
+        if _stands_alone(prose, start, end) and is_theirs(prose, start, end):
+            return True
+    return False
+
+
+def _stands_alone(prose: str, start: int, end: int) -> bool:
+    before, following = prose[start - 1 : start], prose[end : end + 1]
+    if any(letter.isascii() and letter.isalpha() for letter in before + following):
+        return False
+    return not (
+        prose.endswith(_JOINED_BEFORE, 0, start) or prose.startswith(("_", "\\", ".bat", ".sh", ".py"), end)
+    )
 
 
 def is_theirs(prose: str, start: int, end: int) -> bool:

@@ -20,7 +20,7 @@ READER = Reader(
         Statement("=== System Information ===", r" OS: <os>"),
         Statement("=== Hardware Information ===", r"[\s\S]{0,200}?Total RAM: <ram>"),
         Statement("[NVIDIA]", r" Driver version: <driver>"),
-        Statement("Global Python Version: ", r"<python>", {"app": "onetrainer"}),
+        Statement("Global Python Version: ", r"<python>"),
         Statement("Python Executable Path: ", r"<interpreter>"),
         Statement("PyTorch Info: torch==", r"<torch>"),
     ),

@@ -1,33 +1,15 @@
-"""What the paths of running code show: the system, the app, Python's version and the interpreter.
+"""What the paths of running code show: the system, Python's version and the interpreter.
 
 Frames, installed packages and prompts count. Other paths name a dataset, or the machine that built a wheel.
 """
 
 import re
-from functools import lru_cache
+from typing import NamedTuple
 
 from fixbook_kb.environment.interpreter import runnable
 from fixbook_kb.environment.model import Os
 from fixbook_kb.environment.readers.reader import Page, Reader, places
 
-# By words in a folder's name, in lower case without punctuation. The first that fits counts.
-_APPS = {
-    "swarmui": ("swarmui",),
-    "comfyui": ("comfy",),
-    "forge": ("webuiforge", "amdgpuforge", "reforge", "forgeclassic", "forgeneo", "modulesforge", "sdforge"),
-    "sdnext": ("sdnext",),
-    "fooocus": ("fooocus",),
-    "fluxgym": ("fluxgym",),
-    "kohya_ss": ("kohya",),
-    "onetrainer": ("onetrainer",),
-    "simpletuner": ("simpletuner",),
-    "ai-toolkit": ("aitoolkit",),
-    "musubi-tuner": ("musubi",),
-    "invokeai": ("invokeai",),
-    "easy-diffusion": ("easydiffusion",),
-    "a1111": ("stablediffusionwebui", "automatic1111", "a1111"),
-}
-_WHOLE_NAMES: dict[tuple[str, ...], str] = {("forge",): "forge", ("automatic",): "sdnext"}
 _MAC_ROOTS = (
     "/Users/",
     "/Volumes/",
@@ -59,12 +41,23 @@ _STANDS_ALONE = (
 )
 
 
-def _read_paths(page: Page) -> None:
+class RunningPaths(NamedTuple):
+    frames: set[str]
+    libraries: set[str]
+    own: list[str]  # The interpreter, and the folders of prompts.
+
+
+def running_paths(page: Page) -> RunningPaths:
     text, notes = page.text, page.printed
     frames = set(re.findall(r'File "([^"\n]{3,300})"', text)[-_MAX_FRAMES:]) if 'File "' in text else set()
     libraries = _library_folders(text)
     own = [path for path in (notes.get("interpreter"), *_prompts(page)) if path]
+    return RunningPaths(frames, libraries, own)
 
+
+def _read_paths(page: Page) -> None:
+    text, notes = page.text, page.printed
+    frames, libraries, own = running_paths(page)
     # A model can carry frames from the machine that exported it, so installed packages go first.
     systems = set(map(_system, libraries)) - {None} or set(map(_system, (*frames, *own))) - {None}
     if not systems and (drive := re.search(_ON_A_DRIVE, text) if ":\\" in text else None):
@@ -76,7 +69,6 @@ def _read_paths(page: Page) -> None:
             r"(?:/python3\.|[\\/][Pp]ython3|cpython-3\.|Python\.3\.)([0-9]{1,2})[\\/._-]", path
         ):
             notes.hint("python", f"3.{version[1]}")
-    _note_app(page, [path for path in frames if "-packages" not in path], [*libraries, *own])
     _note_interpreter(page, libraries, frames)
     if any("zluda" in path.lower() for path in (*frames, *libraries, *own)) or "\\.zluda" in text:
         notes.hint("zluda", True)
@@ -129,42 +121,6 @@ def _system(path: str) -> Os | None:
         if path.startswith("/") and path.count("/") > 2 and not path.startswith(_SHARED_ROOTS)
         else None
     )
-
-
-def _note_app(page: Page, code: list[str], surroundings: list[str]) -> None:
-    # People share one venv between apps, so the code that runs goes first.
-    apps = set(map(_app, {re.sub(r"[^\\/]*$", "", path) for path in code})) - {None}
-    apps = apps or set(map(_app, surroundings)) - {None}
-    if apps == {"a1111", "forge"} or apps == {"comfyui", "swarmui"}:
-        apps -= {"a1111", "comfyui"}
-    for package in ("invokeai", "simpletuner"):
-        if not apps and any(f"-packages{slash}{package}{slash}" in page.text for slash in "\\/"):
-            apps = {package}
-    for app in apps:
-        page.printed.hint("app", app)
-
-
-def _app(path: str) -> str | None:
-    """The innermost folder that is named after an app. Add-ons are named after other apps too."""
-    words = [re.split(r"[^a-z0-9]+|(?<=\d)(?=[a-z])", folder) for folder in re.split(r"[\\/]+", path.lower())]
-    folders = list(map("".join, words))
-    if "swarmui" in folders and "dlbackend" in folders:
-        return "swarmui"
-    if "customnodes" in folders:
-        return "comfyui"
-    end = next(
-        (place for place, name in enumerate(folders) if name.startswith(("extensions", "repositories"))), None
-    )
-    return next(filter(None, (_app_named(tuple(folder)) for folder in reversed(words[:end]))), None)
-
-
-@lru_cache(maxsize=512)
-def _app_named(words: tuple[str, ...]) -> str | None:
-    if words in _WHOLE_NAMES:
-        return _WHOLE_NAMES[words]
-    # From the start of a word: Standalone-Trainer is not OneTrainer.
-    endings = ["".join(words[place:]) for place in range(min(len(words), 12))]
-    return next((app for app, names in _APPS.items() if any(end.startswith(names) for end in endings)), None)
 
 
 def _note_interpreter(page: Page, libraries: set[str], frames: set[str]) -> None:

@@ -1,12 +1,11 @@
 """What a person says about their machine. Product names and numbers read alike in every language."""
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 
 from fixbook_kb.environment.model import Gpu
 from fixbook_kb.environment.notes import Notes
-from fixbook_kb.environment.readers.mentions import is_theirs
+from fixbook_kb.environment.readers.mentions import is_named, is_theirs
 from fixbook_kb.environment.readers.prose_cards import cards_in, counts_in
 from fixbook_kb.environment.readers.reader import places
 from fixbook_kb.environment.versions import VERSION, package_name
@@ -31,24 +30,8 @@ _NAMES = {
     ("backend", "rocm"): "rocm",
     ("backend", "mps"): "mps",
     ("backend", "xpu"): "xpu|ipex",
-    ("app", "comfyui"): "comfyui|comfy",
-    ("app", "a1111"): "a1111|automatic1111|automatic 1111|auto1111",
-    ("app", "forge"): "forge|reforge",
-    ("app", "sdnext"): "sdnext|sd.next|sd next",
-    ("app", "kohya_ss"): "kohya_ss|kohya",
-    ("app", "onetrainer"): "onetrainer|one trainer",
-    ("app", "simpletuner"): "simpletuner",
-    ("app", "ai-toolkit"): "ai-toolkit|ai toolkit|aitoolkit",
-    ("app", "fluxgym"): "fluxgym|flux gym",
-    ("app", "musubi-tuner"): "musubi",
-    ("app", "fooocus"): "fooocus",
-    ("app", "invokeai"): "invokeai|invoke ai|invoke 3|invoke 4|invoke 5|invoke 6",
-    ("app", "swarmui"): "swarmui|swarm ui|swarm",
-    ("app", "easy-diffusion"): "easy diffusion|easydiffusion",
 }
 _MEANINGS = [(word, meaning) for meaning, words in _NAMES.items() for word in words.split("|")]
-# These make a name part of another: a package, a file, a folder.
-_JOINED_BEFORE = ("conda-", "triton-", "webui-", "\\", "/", "_", ".", "launch-")
 _VERSIONED = (
     r"(?a)(?<![\w/\\.-])(python|py(?=3)|(?:py)?torch|torchvision|torchaudio|xformers|numpy|transformers|"
     r"diffusers|accelerate|peft|bitsandbytes|huggingface[_-]hub|gradio|protobuf|pydantic|triton|"
@@ -73,7 +56,6 @@ _LABELS = (
     "显卡",
     "系统",
 )
-_PORTABLE = r"comfy ?ui \(?(windows )?portable|(?<!not the )portable (version of )?comfy"
 _SPEC_WORDS = ("macbook", "rtx", "gtx", "radeon", "rx ", "0xt", "0 xt")
 _MAX_SPEC_LINES = 12
 
@@ -118,31 +100,11 @@ def read_prose(prose: str, notes: Notes) -> None:
         _read_memory(prose, notes)
 
 
-def _named(prose: str) -> Iterator[tuple[str, str]]:
-    for word, meaning in _MEANINGS:
-        start = -1
-        for _ in range(_MAX_MENTIONS):
-            if (start := prose.find(word, start + 1)) < 0:
-                break
-            end = start + len(word)
-            if _stands_alone(prose, start, end) and is_theirs(prose, start, end):
-                yield meaning
-                break
-
-
-def _stands_alone(prose: str, start: int, end: int) -> bool:
-    before, following = prose[start - 1 : start], prose[end : end + 1]
-    if any(letter.isascii() and letter.isalpha() for letter in before + following):
-        return False
-    return not (
-        prose.endswith(_JOINED_BEFORE, 0, start) or prose.startswith(("_", "\\", ".bat", ".sh", ".py"), end)
-    )
-
-
 def _read_names(prose: str, notes: Notes) -> None:
-    named: dict[str, set[str]] = {"os": set(), "hosted": set(), "backend": set(), "app": set()}
-    for fact, value in _named(prose):
-        named[fact].add(value)
+    named: dict[str, set[str]] = {"os": set(), "hosted": set(), "backend": set()}
+    for word, (fact, value) in _MEANINGS:
+        if is_named(prose, word):
+            named[fact].add(value)
     if hosts := named.pop("hosted"):
         # What they sit at is then not what the app runs on.
         named["os"] = {"linux"}
@@ -153,10 +115,6 @@ def _read_names(prose: str, notes: Notes) -> None:
     if "zluda" in named["backend"]:
         notes.hint("zluda", True)
         named["backend"].discard("rocm")  # ZLUDA is installed on top of it.
-    if named["app"] in ({"a1111", "forge"}, {"comfyui", "swarmui"}):
-        named["app"] -= {"a1111", "comfyui"}
-    if named["app"] == {"comfyui"} and named["os"] <= {"windows"} and re.search(_PORTABLE, prose):
-        notes.hint("interpreter", r"python_embeded\python.exe")
     for fact, values in named.items():
         if len(values) == 1:
             notes.state(fact, values.pop(), at=0)

@@ -5,7 +5,6 @@ import re
 from fixbook_kb.environment.model import Gpu
 from fixbook_kb.environment.readers.reader import Page, Reader, Statement, after
 
-_SDNEXT = {"app": "sdnext"}
 _WITHIN = r"[\s\S]{0,250}?"
 
 
@@ -19,8 +18,7 @@ READER = Reader(
     markers=("Starting SD.Next", "ROCm: version="),
     tables=(_read_agents,),
     statements=(
-        Statement("Starting SD.Next", "", _SDNEXT),
-        Statement("app=sd.next", r"(?: updated=\S+ (?:hash|commit)=<app_commit>)?", _SDNEXT),
+        Statement("app=sd.next", r" updated=\S+ (?:hash|commit)=<app_commit>"),
         Statement("Python: version=", r"<python> platform=<os>"),
         Statement("Python version=", r"<python> platform=<os>"),
         Statement(' bin="', r'<interpreter>" venv='),

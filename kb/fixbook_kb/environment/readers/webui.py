@@ -2,20 +2,15 @@
 
 from fixbook_kb.environment.readers.reader import Reader, Statement
 
-_FORGE = r"(?:f\d|neo\b|classic\b)"
-
 READER = Reader(
     markers=("Commit hash:", '"Torch env info"'),
     statements=(
-        Statement("Version: ", r"(?:f\d[\d.]{2,6}v1\.|(?:neo|classic)\S* Commit hash)", {"app": "forge"}),
         Statement("Using CPU-only torch", "", {"backend": "cpu"}),
         Statement("Sys VRAM: ", r"\d+/<vram>"),
-        Statement("Version: ", r"v1\.\d\S* Commit hash", {"app": "a1111"}),
         Statement("Commit hash: ", r"<app_commit>"),
         Statement('venv "', r'<interpreter>"'),
         Statement('"Platform": "', r'<os>", "Python": "<python>"'),
-        Statement('"Version": "', rf'{_FORGE}[^"]*", "Commit": "<app_commit>', {"app": "forge"}),
-        Statement('"Version": "', r'v?1\.\d[^"]*", "Commit": "<app_commit>', {"app": "a1111"}),
+        Statement('"Version": "', r'[^"]{1,100}", "Commit": "<app_commit>'),
         Statement('"RAM": {', r' "total": "<ram>'),
         Statement(
             "python: ", r"<python> • torch: <torch>(?: • xformers: <xformers>)?(?: • gradio: <gradio>)?"
