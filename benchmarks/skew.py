@@ -43,16 +43,20 @@ def changes(table: NameTable) -> Iterator[Change]:
     """The public names that came once and stayed, or left for good, while their owner was there."""
     modules: dict[str, int] = {}
     masks: dict[tuple[str, str], int] = defaultdict(int)
+    written: dict[tuple[str, str], int] = defaultdict(int)
     keywords: dict[tuple[str, str, str], int] = defaultdict(int)
     defined, rootless, open_ended = set(), set(), set()
     for (head, shape, module), mask in table.entries():
         if not head:
             modules[module] = modules.get(module, 0) | mask
+            written[module, ""] |= mask if shape == "read" else 0
             continue
         masks[module, head] |= mask
         kind, *words = shape.split()
         if kind != "import" or "." not in module:
             defined.add((module, head))
+        if kind in ("class", "def"):
+            written[module, head] |= mask
         if shape == "class":
             rootless.add((module, head))
         if "**" in words or (kind == "class" and words):
@@ -78,12 +82,12 @@ def changes(table: NameTable) -> Iterator[Change]:
         owner, _, name = head.rpartition(".")
         if not owner and (module, head) in defined and f"{module}.{head}" not in modules:
             for kind in ("import", "attribute"):
-                yield from change(kind, module, "", name, mask, modules[module])
+                yield from change(kind, module, "", name, mask, written[module, ""])
         elif (module, owner) in rootless and (module, owner) not in open_ended:
-            yield from change("member", module, owner, name, mask, masks[module, owner])
+            yield from change("member", module, owner, name, mask, written[module, owner])
     for (module, head, word), mask in keywords.items():
         if (module, head) not in open_ended and word not in ("self", "cls"):
-            yield from change("keyword", module, head, word, mask, masks[module, head])
+            yield from change("keyword", module, head, word, mask, written[module, head])
 
 
 def failure(change: Change) -> tuple[str, str]:

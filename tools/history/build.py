@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
-from fixbook_kb.environment.versions import numbers
+from fixbook_kb.environment.versions import Numbers, numbers
 from fixbook_kb.history.table import SUFFIX, Entry, Heading, Release, write_table
 from tools.history.names import Names, read_names, skim
 from tools.history.projects import Project
@@ -26,12 +27,8 @@ def build(project: Project, snapshots: Iterable[Snapshot], folder: Path) -> Path
     releases: list[Release] = []
     reader = _Reader(project)
     for release, files in snapshots:
-        for entry in reader.entries(files):
+        for entry in chain(reader.entries(files), _served(project, numbers(release.version))):
             masks[entry] |= 1 << len(releases)
-        for name, until in project.served_until.items():
-            if numbers(release.version) < numbers(until):
-                module, _, head = name.rpartition(".")
-                masks[Entry(head, "value", module)] |= 1 << len(releases)
         releases.append(release)
     if not releases:
         raise ValueError(f"No release of {project.name} was found.")
@@ -40,6 +37,13 @@ def build(project: Project, snapshots: Iterable[Snapshot], folder: Path) -> Path
     path = folder / f"{project.name}{SUFFIX}"
     write_table(path, heading, masks)
     return path
+
+
+def _served(project: Project, version: Numbers) -> Iterator[Entry]:
+    names = [name for name, since in project.served_since.items() if version >= numbers(since)]
+    names += [name for name, until in project.served_until.items() if version < numbers(until)]
+    for module, _, head in (name.rpartition(".") for name in names):
+        yield Entry(head, "value", module)
 
 
 class _Reader:

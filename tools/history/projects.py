@@ -21,7 +21,8 @@ class Project(BaseModel):
     skip: list[str] = []  # Modules that are left out,
     skim: list[str] = []  # those of which only the existence is kept,
     read: list[str] = []  # and the exceptions to `skim`. All are globs.
-    # Names that a module serves by code, which reading cannot see, and the version that ended that.
+    # Names that a module serves by code, which reading cannot see, and the version that began or ended that.
+    served_since: dict[str, str] = {}
     served_until: dict[str, str] = {}
 
     version_file: str | None = None  # Where an app states its version, or its changelog.

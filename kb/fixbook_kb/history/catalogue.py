@@ -7,11 +7,15 @@ from pathlib import Path
 from fixbook_kb.environment.versions import package_name
 from fixbook_kb.history.lookup import lifetime, of_call, of_passed
 from fixbook_kb.history.model import Missing, Scene, Skew
-from fixbook_kb.history.table import SUFFIX, NameTable
+from fixbook_kb.history.table import SUFFIX, NameTable, count_words
 from fixbook_kb.history.verdict import judged, stale_copy
 from fixbook_kb.logs.patterns import Pattern
 
 BUNDLED = Path(__file__).with_name("tables")
+# These start another app, whose code is what a traceback shows.
+_RUNS_ON = {"swarmui": "comfyui", "fluxgym": "kohya_ss"}
+# `load_model` with `device` is as likely to be an add-on's own function as a library's that no frame shows.
+_TELLING_WORDS = 4
 _CALLED = Pattern(r"\b([A-Za-z_]\w{0,120})\(")
 
 
@@ -34,9 +38,8 @@ class History:
             for table in self._candidates(missing, scene)
             if (life := lifetime(table, missing))
         ]
-        # Without a sign of the app, a module named `utils` is anybody's, unless its very names fit.
         skews = [
-            each for each in skews if scene.app or not each.is_app or each.verdict in ("too-old", "gone")
+            each for each in skews if each.verdict in ("too-old", "gone") or _is_its(each, missing, scene)
         ]
         if len(skews) > 1:
             skews = [each for each in skews if each.verdict != "unheard-of"]
@@ -76,11 +79,18 @@ class History:
             return []
         near = [self._table(name) for name in (app, scene.caller, *scene.involved)]
         near += [self._table(name) for name in scene.line.replace(".", " ").split()[:20]]
-        return [table for table in tables if table in near or table.has_function(owner)]
+        is_telling = count_words(f"{owner} {missing.name}") >= _TELLING_WORDS
+        return [table for table in tables if table in near or (is_telling and table.has_function(owner))]
 
 
-# These start another app, whose code is what a traceback shows.
-_RUNS_ON = {"swarmui": "comfyui", "fluxgym": "kohya_ss"}
+def _is_its(skew: Skew, missing: Missing, scene: Scene) -> bool:
+    """Whether the owner is surely this project's, though no change in its history explains the error."""
+    if missing.is_call and "." not in missing.owner:
+        return False
+    if skew.is_app:
+        return scene.app is not None  # A module named `utils` could be anybody's.
+    # A library's object without the member is mostly the wrong object, such as a tensor for a list.
+    return missing.kind != "member"
 
 
 def _installed(table: NameTable, scene: Scene) -> str | None:

@@ -52,6 +52,7 @@ def _of_module(table: NameTable, name: str) -> Lifetime | None:
     namesakes = table.modules_ending(f".{last}") + table.modules_ending(f"._{last}")
     # One that stood beside it from the start is another module.
     homes = [(entry.module, mask) for entry, mask in namesakes if not mask & works & -works]
+    homes = [(module, mask) for module, mask in homes if module.split(".")[0] == name.split(".")[0]]
     return Lifetime(works, table.heading.always, _new_home(table, works, homes))
 
 
@@ -146,6 +147,9 @@ def of_call(table: NameTable, function: str, call: Missing) -> Lifetime | None:
 
 def _agreed(lifetimes: list[Lifetime]) -> Lifetime | None:
     """Namesakes count as one, which covers a move, unless they contradict each other in some release."""
+    failing = _union(each.possible & ~each.works for each in lifetimes if each.works)
+    # One that always had the name did not raise this error.
+    lifetimes = [each for each in lifetimes if each.possible & ~each.works or not each.works & failing]
     telling = [each for each in lifetimes if each.works] or lifetimes
     works = _union(each.works for each in telling)
     if not telling or any(works & each.possible & ~each.works for each in telling):

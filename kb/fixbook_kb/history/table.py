@@ -52,12 +52,16 @@ def write_table(path: Path, heading: Heading, masks: Mapping[Entry, int]) -> Non
     functions = {
         f"{entry.head}()"
         for entry in masks
-        if entry.shape.startswith("def") and "." not in entry.head and "_" in entry.head.strip("_")
+        if entry.shape.startswith("def") and "." not in entry.head and count_words(entry.head) > 1
     }
     lines = [json.dumps({"version": FORMAT, **asdict(heading)}), f" {' '.join(sorted(classes | functions))} "]
     for entry in sorted(masks, key=lambda entry: (entry.module, entry.head, entry.shape)):
         lines.append("\t".join((*entry, _spans(masks[entry], heading.always))))
     path.write_bytes(gzip.compress("\n".join([*lines, ""]).encode(), mtime=0))
+
+
+def count_words(name: str) -> int:
+    return len(re.findall(r"[A-Z]+[a-z0-9]*|[a-z0-9]+", name))
 
 
 def _spans(mask: int, always: int) -> str:

@@ -20,15 +20,23 @@ def judged(heading: Heading, missing: Missing, life: Lifetime, installed: str | 
         span = f"from {_label(heading.releases[0])} to {_label(heading.releases[-1])}"
         return skew("unheard-of", f"No {title} that fixbook knows, {span}, has {name}.")
     fails = life.possible & ~life.works
-    window = _window(heading, installed)
+    # A version that could not have raised this error is not the one that ran.
+    window = _window(heading, installed) & life.possible or heading.always
     first = (life.works & -life.works).bit_length() - 1
     if installed and first == 0 and _is_older(installed, heading.releases[0]):
         oldest = heading.releases[0]
         sentence = f"{title} {_label(oldest)} has {name}, and you have {installed}, which is older."
         return skew("too-old", sentence, at_least=oldest.version)
+    newest = len(heading.releases) - 1
+    if installed and life.works >> newest and _is_newer(installed, heading):
+        last = _label(heading.releases[newest])
+        sentence = (
+            f"{title} still had {name} at {last}. You have {installed}, so it was probably removed since."
+        )
+        return skew("gone", sentence)
     if not fails & window:
-        where = f"{title} {installed}" if installed else f"Every {title} that fixbook knows"
-        return skew("present", f"{where} should have {name}.")
+        known = f"any version up to {_label(heading.releases[newest])}"
+        return skew("present", f"{title} should have {name} in {installed or known}.")
     # Of the releases that the user may have, the newest that fails is the likeliest.
     place = (fails & window).bit_length() - 1
     if later := life.works >> place:
@@ -64,6 +72,13 @@ def _is_older(installed: str, release: Release) -> bool:
     if not release.version or _DATE.match(installed) or not numbers(installed):
         return False
     return _key(installed)[:2] < _key(release.version)[:2]
+
+
+def _is_newer(installed: str, heading: Heading) -> bool:
+    if _DATE.match(installed):
+        return installed[:10] > (heading.releases[-1].date or installed)
+    versions = [release.version for release in heading.releases if release.version]
+    return bool(versions) and _key(installed)[:2] > _key(versions[-1])[:2]
 
 
 def _window(heading: Heading, installed: str | None) -> int:
