@@ -6,11 +6,13 @@ import sys
 from pathlib import Path
 
 from fixbook.doctor import handouts
-from fixbook.doctor.probes.files import Facts
+from fixbook.doctor.probes.app import identify_app
+from fixbook.doctor.probes.files import Facts, absolute
 from fixbook.doctor.probes.interpreter import python_in
 from fixbook.doctor.script.examine import examine
 from fixbook.doctor.script.options import add_arguments, chosen_targets
-from fixbook.doctor.script.report import as_block, as_json, save, summary, where_it_is
+from fixbook.doctor.script.report import about_log, as_json, save, summary, where_it_is, with_log
+from fixbook.doctor.script.status import status_line
 from fixbook_kb.problems import BadInput, FixbookError
 
 
@@ -30,16 +32,26 @@ def run(arguments: argparse.Namespace) -> int:
         raise BadInput(str(error)) from error
     if sys.stderr.isatty():
         print("Checking this computer. That can take a minute.", file=sys.stderr)
-    report = examine(
-        folder, python=python, fallback=active_python(), seconds=arguments.timeout, from_here=True
-    )
+    try:
+        with status_line() as progress:
+            report = examine(
+                folder,
+                python=python,
+                fallback=active_python(),
+                seconds=arguments.timeout,
+                from_here=True,
+                config=arguments.training,
+                progress=progress,
+            )
+    except ValueError as error:
+        raise BadInput(str(error)) from error
     if arguments.json:
         print(as_json(report))
     else:
-        _describe(report)
+        _describe(report, folder)
     if arguments.output or not arguments.json:
         try:
-            path = save(as_block(report), arguments.output, Path())
+            path = save(with_log(report, identify_app(folder)[1]), arguments.output, Path())
         except OSError as error:
             raise FixbookError(f"cannot save the report as {error.filename}: {error.strerror}") from error
         print(where_it_is(path), file=sys.stderr if arguments.json else sys.stdout)
@@ -52,14 +64,21 @@ def active_python() -> Path | None:
     return python_in(Path(folder)) if folder else None
 
 
-def _describe(report: Facts) -> None:
+def _describe(report: Facts, folder: Path) -> None:
+    from fixbook.answer.findings import examined
     from fixbook.cli.render import print_findings
+    from fixbook_kb.advice.machine import Machine
+    from fixbook_kb.apps.library import bundled_apps
     from fixbook_kb.environment.findings import findings
     from fixbook_kb.environment.readers.doctor_facts import environment_from
 
-    print("\n".join(summary(report)), flush=True)
-    if found := findings(environment_from(report)):
+    print("\n".join([*summary(report), *about_log(report)]), flush=True)
+    environment = environment_from(report)
+    flaws = examined(Machine(environment, bundled_apps()))
+    if found := [*findings(environment), *(each.finding() for each in flaws)]:
         print_findings(found)
+        if folder != absolute(".") and any(finding.commands for finding in found):
+            print(f"Run these commands in {folder}")
         print()
 
 

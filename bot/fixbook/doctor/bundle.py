@@ -3,11 +3,12 @@
 import ast
 import importlib.util
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 
-def bundled(entry: str) -> str:
-    """`entry`, after each module of ours that it needs.
+def bundled(entry: str, stand_ins: Mapping[str, str]) -> str:
+    """`entry`, after each module of ours that it needs. `stand_ins` has other source for some of them.
 
     They share one namespace, so they import by `from module import name`, and no two define the same name.
     """
@@ -17,7 +18,7 @@ def bundled(entry: str) -> str:
     def add(name: str) -> None:
         spec = importlib.util.find_spec(name)
         assert spec and spec.origin
-        source = Path(spec.origin).read_text(encoding="utf-8")
+        source = stand_ins.get(name) or Path(spec.origin).read_text(encoding="utf-8")
         lines = source.splitlines(keepends=True)
         for node in ast.parse(source).body:
             if isinstance(node, (ast.Import, ast.ImportFrom)):

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from fixbook.doctor.bundle import bundled
+from fixbook.doctor.known import known_apps
 
 SCRIPT_NAME = "fixbook_doctor.py"
 BAT_NAME = "fixbook-doctor.bat"
@@ -56,7 +56,11 @@ exit /b
 
 @cache
 def doctor_script() -> str:
-    return bundled("fixbook.doctor.script.main")
+    from fixbook.doctor.bundle import bundled
+
+    apps = "".join(f"        {app!r},\n" for app in known_apps())
+    known = f"def known_apps():\n    return [\n{apps}    ]\n"
+    return bundled("fixbook.doctor.script.main", {"fixbook.doctor.known": known})
 
 
 def doctor_bat() -> bytes:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from fixbook_kb.environment.install import Install
 from fixbook_kb.record import Record
 
 # In falling order of trust: measured by the doctor, a reply to a question, printed in a log, said in prose.
@@ -62,6 +63,7 @@ class Environment(Record):
     packages: dict[str, str] = {}  # Names are lower case with hyphens; versions keep their `+cu118`.
     env: dict[str, str] = {}
     accelerate: AccelerateConfig | None = None
+    install: Install | None = None  # Only from the doctor.
 
     gpus: list[Gpu] = []
     gpu_count: int | None = None  # Cards that can train. Only where a source lists or counts them all.

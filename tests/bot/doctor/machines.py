@@ -17,6 +17,11 @@ from fixbook.doctor.probes.interpreter import python_in, site_folders
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals or shell scripts")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's tools")
 
+CLI_ARGS = """
+parser.add_argument("--lowvram", action="store_true")
+parser.add_argument("--preview-method", type=str)
+parser.add_argument("--port", type=int, default=None)
+"""
 CRASHING = "import faulthandler; faulthandler._sigsegv()"
 GPU_TORCH = """
 from types import SimpleNamespace as Bag
@@ -43,7 +48,8 @@ def gpu_torch(name, *, major=8, result="return 576.0"):
 
 def make_app(folder, *, torch=None, version="2.5.1+cu124", cuda="12.4", hip=None, place="venv"):
     """A ComfyUI folder with a venv, and in it a torch, without metadata, whose code is `torch`."""
-    write(folder / "comfy/model_management.py", "")
+    write(folder / "main.py", "")
+    write(folder / "comfy/cli_args.py", CLI_ARGS)
     venv.create(folder / place, symlinks=os.name != "nt")
     if torch is not None:
         package = site_of(folder, place) / "torch"

@@ -65,6 +65,12 @@ def tell(**facts):
 """
 PYTHON_PROBE = """
 tell(version="%d.%d.%d" % sys.version_info[:3], bits=64 if sys.maxsize > 2 ** 32 else 32, path=sys.path)
+import platform
+tell(markers=dict(
+    os_name=os.name, sys_platform=sys.platform, python_version="%d.%d" % sys.version_info[:2],
+    python_full_version="%d.%d.%d" % sys.version_info[:3], implementation_name=sys.implementation.name,
+    platform_system=platform.system(), platform_machine=platform.machine(),
+    platform_python_implementation=platform.python_implementation()))
 """
 
 

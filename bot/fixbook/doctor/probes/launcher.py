@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from fixbook.doctor.probes.files import OS, exists, words
+from fixbook.doctor.probes.app import identify_app, profile_of
+from fixbook.doctor.probes.files import OS, absolute, exists, words
 from fixbook.doctor.probes.variables import ENVIRONMENT_VARIABLES, VARIABLES
 
 LAUNCHERS = words("""
@@ -14,8 +15,11 @@ LAUNCHERS = words("""
 
 
 def launchers(folder: Path) -> list[Path]:
-    paths = (folder / (name + (".bat" if OS == "windows" else ".sh")) for name in LAUNCHERS)
-    return [path for path in paths if exists(path)]
+    app, code = identify_app(folder)
+    ending = ".bat" if OS == "windows" else ".sh"
+    paths = [folder / (name + ending) for name in LAUNCHERS]
+    paths += [absolute(code / name) for name in profile_of(app).get("launchers", ()) if name.endswith(ending)]
+    return [path for path in dict.fromkeys(paths) if exists(path)]
 
 
 def parse_launcher(text: str) -> dict[str, str]:

@@ -15,12 +15,23 @@ import sys
 from pathlib import Path
 from typing import Mapping
 
+from fixbook.doctor.probes.app import identify_app
 from fixbook.doctor.probes.files import OS, absolute, exists
 from fixbook.doctor.probes.launcher import launchers
 from fixbook.doctor.script.examine import examine
 from fixbook.doctor.script.options import add_arguments, chosen_targets
 from fixbook.doctor.script.recording import record_launcher
-from fixbook.doctor.script.report import as_block, as_json, save, summary, where_it_is
+from fixbook.doctor.script.report import (
+    about_log,
+    as_block,
+    as_json,
+    save,
+    summary,
+    to_look_at,
+    where_it_is,
+    with_log,
+)
+from fixbook.doctor.script.status import status_line
 
 
 def dropped_path(variables: Mapping[str, str]) -> tuple[Path | None, bool]:
@@ -54,14 +65,22 @@ def diagnose(arguments: argparse.Namespace, home: Path) -> None:
         arguments.folder = arguments.folder or launcher.parent
     folder, python = chosen_targets(arguments)
     print("Checking this computer. That can take a minute.", file=sys.stderr, flush=True)
-    report = examine(folder, python=python, launcher=launcher, seconds=arguments.timeout)
+    with status_line() as progress:
+        report = examine(
+            folder,
+            python=python,
+            launcher=launcher,
+            seconds=arguments.timeout,
+            config=arguments.training,
+            progress=progress,
+        )
     if arguments.json:
         print(as_json(report))
         if arguments.output:
             save(as_block(report), arguments.output, home)
         return
-    path = save(as_block(report), arguments.output, home)
-    print("\n".join(summary(report)))
+    path = save(with_log(report, identify_app(folder)[1]), arguments.output, home)
+    print("\n".join([*summary(report), *to_look_at(report), *([] if launcher else about_log(report))]))
     if launcher:
         print(f"\nStarting {launcher.name}. Make the error happen, then close the app or press Ctrl+C here.")
         print(f"Everything is saved as it comes, in {path}\n", flush=True)
@@ -83,7 +102,9 @@ def main() -> int:
         if arguments.from_bat:
             home = Path(os.environ["DOCTOR_BAT"]).parent
             dropped, cut = dropped_path(os.environ)
-            if dropped and not dropped.is_dir():
+            if dropped and dropped.suffix.lower() in (".json", ".toml", ".yaml", ".yml"):
+                arguments.folder, arguments.training = home, dropped
+            elif dropped and not dropped.is_dir():
                 arguments.launcher = dropped
             else:
                 arguments.folder = dropped or home

@@ -25,6 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     target = parser.add_mutually_exclusive_group()
     target.add_argument("folder", nargs="?", metavar="APP_DIR", help="the app's folder (default: this one)")
     target.add_argument("--python", metavar="EXE", help="examine this Python instead of finding the app's")
+    parser.add_argument(
+        "--training", type=Path, metavar="CONFIG", help="also check a trainer's config and data"
+    )
     parser.add_argument("--json", action="store_true", help="print only the report, as JSON")
     parser.add_argument(
         "--output", type=Path, metavar="FILE", help=f"where to save it (default: {REPORT_NAME})"

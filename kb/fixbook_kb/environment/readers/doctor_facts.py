@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
 from fixbook_kb.apps.library import bundled_apps
+from fixbook_kb.environment.install import Install
 from fixbook_kb.environment.model import (
     AccelerateConfig,
     Backend,
@@ -23,6 +24,8 @@ from fixbook_kb.environment.model import (
 from fixbook_kb.logs.redact import redact
 from fixbook_kb.problems import BadInput
 from fixbook_kb.record import Record, describe_invalid
+
+MAX_LISTED = 200
 
 
 def _text(value: str) -> str:
@@ -41,6 +44,8 @@ Count = Annotated[int, Field(ge=0, le=2**40, strict=True)]
 Version = Annotated[str | None, _shaped(r"\d[\w.+!-]{0,63}")]
 Name = Annotated[str | None, _shaped(r"\w[\w.,+-]{0,63}")]
 Arch = Annotated[str | None, _shaped(r"(sm_|compute_|gfx)\d[\da-z]{1,4}")]
+_Group = Annotated[str | None, _shaped(r"[a-z-]{0,20}/[a-z-]{0,20}/[a-z\d-]{0,20}")]
+_Hashes = Annotated[str, Field(pattern=r"^[0-9a-f]*$")]
 
 
 class _Section(Record):
@@ -78,6 +83,11 @@ class _Drivers(_Section):
 
 class _App(_Section):
     name: Name = None
+    version: Version = None
+    edition: Name = None
+    branch: str | None = None
+    date: str | None = None
+    unfinished: str | None = None
     commit: Annotated[str | None, _shaped(r"[\da-f]{7,40}")] = None
 
 
@@ -117,6 +127,8 @@ class _Report(_Section):
     packages: dict[Name, Version] = Field(default={}, max_length=1000)
     env: dict[Name, str] = Field(default={}, max_length=200)
     accelerate: _Accelerate | None = None
+    install: Install | None = None
+    models: dict[_Group, _Hashes] = Field(default={}, max_length=500)
 
 
 def environment_from(data: dict[str, Any]) -> Environment:
@@ -139,6 +151,9 @@ def _machine(report: _Report) -> dict[str, Any]:
     return report.system.model_dump() | {
         "app": report.app.name if bundled_apps().get(report.app.name) else None,
         "app_commit": report.app.commit,
+        "app_version": report.app.version,
+        "edition": report.app.edition if _has_edition(report.app) else None,
+        "install": _install(report),
         # The name is redacted with its value: it may be all that marks the value as a secret.
         "env": {
             name: _native(_text(f"{name}={value}").partition("=")[2], report)
@@ -156,10 +171,34 @@ def _machine(report: _Report) -> dict[str, Any]:
     }
 
 
+def _has_edition(app: _App) -> bool:
+    return bool(app.edition and bundled_apps().of(app.name).edition(app.edition))
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_cleaned(key): _cleaned(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(each) for each in value[:MAX_LISTED]]
+    # Braces would be taken for placeholders.
+    return _text(value).replace("{", "(").replace("}", ")") if isinstance(value, str) else value
+
+
+def _install(report: _Report) -> Install | None:
+    if not report.install:
+        return None
+    facts = report.install.model_dump(exclude_defaults=True)
+    facts |= report.app.model_dump(include={"branch", "date", "unfinished"})
+    models = {group: hashes for group, hashes in report.models.items() if group}
+    return Install.model_validate({**_cleaned(facts), "models": models})
+
+
 def _python(report: _Report) -> dict[str, Any]:
     torch, backend, interpreter = report.torch, _backend(report), report.python.interpreter
     # Without the app's own loader, a trial of torch under ZLUDA can fail on a healthy machine.
     trusted = backend != "zluda" or torch.status == "computed"
+    if interpreter and report.app.edition == "portable":  # Its commands are run beside python_embeded.
+        interpreter = interpreter.removeprefix("../")
     if interpreter and report.system.os == "windows":
         interpreter = interpreter.replace("/", "\\")
     return {

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 @cache
 def table(
-    name: Literal["cards", "torch", "builds", "break_points", "modules", "questions"],
+    name: Literal["cards", "torch", "builds", "break_points", "modules", "questions", "install"],
 ) -> dict[str, Any]:
     import tomllib
 
