@@ -1,0 +1,207 @@
+"""The faults of a report: its errors grouped by add-on, the fatal one first."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fixbook_kb.diagnosis.addons import known_addon, known_in, named_in, stem
+from fixbook_kb.diagnosis.model import CodeOwner, Fault, Involved, Part
+from fixbook_kb.logs.frames import Frame, addon_in, tracebacks
+from fixbook_kb.logs.model import Reading, Role
+from fixbook_kb.logs.patterns import Pattern
+
+MOST_FAULTS = 8
+_MOST_ADDONS = 3
+_ERROR_LENGTH = 400
+_SOURCE_LENGTH = 160
+
+_FAILED_TO_LOAD = Pattern(
+    r"\((?:IMPORT|PRESTARTUP) FAILED\)|Cannot import .* module for custom nodes|Failed to execute startup-script"
+    r"|Skip .* module for custom nodes|Error running (?:install\.py|preload\(\))|Error loading script"
+    r"|Error (?:executing callback (?:ui_|before_ui|app_started)|calling: .*[\\/]ui\b)"
+)
+_FAILED_TO_RUN = Pattern(r"Error (?:running \w+:|executing callback|calling:|loading extension)")
+_NODE = Pattern(
+    r"(?:Node Type:\**|Error occurred when executing|[\"']node_type[\"']:) *[\"']?(\w[^\"'\n]{0,79}?)[\"':,]*$"
+)
+# The app's code that hands over to add-ons. An add-on that any other code calls has put itself there.
+_DISPATCHERS = Pattern(
+    r"/(?:execution|nodes|main|server|scripts|scripts_postprocessing|script_loading|script_callbacks|call_queue"
+    r"|_?io|__init__|launch_utils|txt2img|img2img)\.py$"
+)
+_LOADERS = ("load_custom_node", "load_module", "load_scripts", "execute_script", "prepare_environment")
+
+
+@dataclass
+class _Group:
+    """The errors of one add-on, or the root error with all that no add-on owns."""
+
+    addon: str | None
+    errors: list[int] = field(default_factory=list)
+    announcement: str | None = None  # The app's own line about the add-on.
+
+
+def faults_of(reading: Reading, app: str | None) -> list[Fault]:
+    """At least one fault, even of a text that has none: whether it does is not decided here."""
+    stacks = tracebacks(reading)
+    main, *others = _groups(reading, stacks, app)
+    faults = [_fault(main, reading, stacks, app, is_main=True)]
+    faults += [_fault(group, reading, stacks, app, is_main=False) for group in others[: MOST_FAULTS - 1]]
+    return faults
+
+
+def _groups(reading: Reading, stacks: dict[int | None, list[Frame]], app: str | None) -> list[_Group]:
+    by_addon: dict[str, _Group] = {}
+    unowned = _Group(None)
+
+    def group_of(addon: str) -> _Group:
+        return by_addon.setdefault(stem(addon), _Group(addon))
+
+    for index, error in enumerate(reading.errors):
+        frames = stacks.get(index, [])
+        if index and not frames:
+            unowned.errors.append(index)
+            continue
+        involved = _in_frames(frames, app)
+        is_side_issue = index > 0 and _stage(frames) == "start"
+        owner = involved[0].name if involved and (index == 0 or is_side_issue) else None
+        (group_of(owner) if owner else unowned).errors.append(index)
+    announced = set()
+    for line in reading.lines:
+        if line.role is not Role.PROSE and _FAILED_TO_LOAD.search(line.text) and (addon := addon_in(line.text)):
+            group = group_of(addon)
+            group.announcement = group.announcement or line.text
+            if line.error in unowned.errors and line.error not in announced:
+                announced.add(line.error)
+                unowned.errors.remove(line.error)
+                group.errors.append(line.error)
+    groups = list(by_addon.values())
+    is_root_a_fault = reading.root is not None and reading.root.role is Role.ERROR
+    main = next((group for group in groups if 0 in group.errors), None)
+    if main is None and not is_root_a_fault and groups and not stacks.get(None):
+        main = groups[0]
+    if main is None:
+        return [unowned, *groups]
+    main.errors += unowned.errors
+    return [main, *(group for group in groups if group is not main)]
+
+
+def _fault(
+    group: _Group, reading: Reading, stacks: dict[int | None, list[Frame]], app: str | None, *, is_main: bool
+) -> Fault:
+    errors = [reading.errors[index] for index in group.errors]
+    error = errors[0] if errors else None
+    frames = stacks.get(group.errors[0], []) if errors else []
+    if is_main and not frames and not group.announcement:
+        # The error was quoted above its log, or the log stops before it.
+        raised = (stacks[index] for index in group.errors if index in stacks and not reading.errors[index].survived)
+        frames = stacks.get(None) or next(raised, [])
+    addons = _in_frames(frames, app)
+    if group.addon:
+        addons.append(Involved(name=group.addon, part="failed"))
+    if is_main:
+        addons += _outside_frames(reading, group, app, has_frames=bool(frames))
+    code = [frame for frame in frames if frame.owner != "python"]
+    packages = list(dict.fromkeys(frame.name for frame in _last_packages(code)))
+    text = error.text if error and (error.role is not Role.WRAPPER or not group.announcement) else None
+    text = text or group.announcement
+    return Fault(
+        error=text and text[:_ERROR_LENGTH],
+        errors=group.errors,
+        fatal=bool(error and error.role is not Role.WARNING and not error.survived and not group.announcement),
+        stage="start" if group.announcement else _stage(frames),
+        addons=_distinct(addons)[:_MOST_ADDONS],
+        node=_node(reading) if is_main else None,
+        raised_in=_code_owner(code[-1], app) if code else None,
+        package=packages[0] if packages else None,
+        caller=packages[1] if len(packages) > 1 else None,
+        source=frames[-1].source[:_SOURCE_LENGTH] or None if frames else None,
+    )
+
+
+def _in_frames(frames: Sequence[Frame], app: str | None) -> list[Involved]:
+    """The add-ons in a traceback, the innermost first."""
+    code = [frame for frame in frames if frame.owner != "python"]
+    involved = []
+    for place, frame in enumerate(code):
+        is_entry = frame.owner == "addon" and (place == 0 or code[place - 1].name != frame.name)
+        if not (is_entry and frame.name):
+            continue
+        own = [each for each in code[place:] if each.name == frame.name]
+        is_last = code[-1].name == frame.name
+        if not is_last and _is_bystander(own, app):
+            continue
+        before = next((each for each in reversed(code[:place]) if each.owner != "package"), None)
+        has_patched = before and before.owner == "program" and not _DISPATCHERS.search(f"/{before.path}")
+        part: Part = "raised" if is_last else "patched" if has_patched and not frame.in_browser else "called"
+        involved.append(Involved(name=frame.name, part=part))
+    return _distinct(involved[::-1])
+
+
+def _is_bystander(frames: list[Frame], app: str | None) -> bool:
+    known = known_addon(frames[0].name or "", app)
+    files = [(frame.path.rpartition("/")[2], frame.function) for frame in frames]
+    return known is not None and all(
+        file in known.bystander or f"{file}:{function}" in known.bystander for file, function in files
+    )
+
+
+def _outside_frames(reading: Reading, group: _Group, app: str | None, *, has_frames: bool) -> list[Involved]:
+    """The add-ons that the error's own words, the node's name and the writer point to."""
+    root = reading.root.text if reading.root and reading.root.role is not Role.WARNING else ""
+    said = [root, *(line.text for line in reading.lines if _FAILED_TO_RUN.search(line.text[:100]))]
+    involved = [Involved(name=name, part="failed") for text in said if (name := addon_in(text))]
+    # A path in a message holds the names of models and folders, which are not add-ons.
+    words = " ".join(word for word in root[:_ERROR_LENGTH].split() if "/" not in word and "\\" not in word)
+    signed = known_in(f"{_node(reading) or ''} . {'' if has_frames else words}", app)
+    involved += [Involved(name=addon.name, part="signed") for addon in signed]
+    named = named_in(reading.prose, app)
+    if has_frames or involved or group.addon:
+        named = [each for each in named if each.part == "named" and stem(each.name) != "manager"]
+    elif not named:
+        # A short paste without frames: whatever add-on its lines speak of.
+        lines = [line.text for line in reading.lines if line.role is not Role.PROSE]
+        if len(lines) <= 12:
+            named = [Involved(name=name, part="named") for text in lines if (name := addon_in(text))]
+            named += [each for each in named_in("\n".join(lines), app) if each.part == "named"]
+    return involved + named
+
+
+def _distinct(addons: list[Involved]) -> list[Involved]:
+    by_stem: dict[str, Involved] = {}
+    for addon in addons:
+        by_stem.setdefault(stem(addon.name), addon)
+    return list(by_stem.values())
+
+
+def _last_packages(code: list[Frame]) -> list[Frame]:
+    """The frames in packages below the last one of an app or an add-on, the innermost first."""
+    frames = []
+    for frame in reversed(code):
+        if frame.owner != "package":
+            break
+        frames.append(frame)
+    return frames
+
+
+def _code_owner(frame: Frame, app: str | None) -> CodeOwner:
+    if frame.owner == "addon":
+        return "addon"
+    if frame.owner == "package":
+        return "app" if app and frame.name == app.replace("-", "_") else "package"
+    return "app" if app or frame.in_browser else "script"
+
+
+def _stage(frames: Sequence[Frame]) -> Literal["start", "run", "page"] | None:
+    if not frames:
+        return None
+    if frames[0].in_browser:
+        return "page"
+    code = [frame for frame in frames if frame.owner in ("program", "addon")]
+    is_importing = all(frame.function == "<module>" for frame in code or frames)
+    return "start" if is_importing or any(frame.function in _LOADERS for frame in frames) else "run"
+
+
+def _node(reading: Reading) -> str | None:
+    marked = (line.text for line in reading.lines if "ode" in line.text or "executing" in line.text)
+    return next((found[1] for text in marked if (found := _NODE.search(text[:300]))), None)

@@ -1,0 +1,110 @@
+"""The steps that a writer says they have taken in vain."""
+
+import re
+from collections.abc import Iterator
+
+from fixbook_kb.diagnosis.addons import named_in
+from fixbook_kb.logs.patterns import Pattern
+
+_DEEDS = Pattern(
+    r"(?P<rebuild>(?:fresh|clean|brand.new|new) (?:\w+ )?(?:re)?(?:install\w*|download|clone|copy|venv)"
+    r"|from (?:scratch|zero|nothing)|(?:delet|remov|recreat|rebuil|wip|reset)\w* (?:the |my |its )?\W?venv"
+    r"|删\w{0,2} ?venv)"
+    r"|(?P<requirements>(?:re-?)?install\w* (?:-r |(?:all |the |its |their )+)?(?:requirements|dependencies))"
+    r"|(?P<reinstall>re-?install\w*|re-?clon\w+|install\w* (?:it |them )?(?:again|anew|afresh)|重装|重新安装)"
+    r"|(?P<back>roll\w* back|revert\w*|downgrad\w+|(?:went|going|go) back to|回退)"
+    r"|(?P<current>up.to.date|(?:is|are|am|i'm|both|already) (?:\w+ )?(?:on |at |using |running )?(?:the|its|their) "
+    r"(?:very )?(?:latest|newest)|已经?是最新|都是最新)"
+    r"|(?P<update>\bupdat(?:ed|ing)|\bupgrad(?:ed|ing)|git pull|更新[了过]|升级[了过])"
+    r"|(?P<disable>disabl(?:ed|ing)|--disable-all-(?:custom-nodes|extensions)|禁用)"
+    r"|(?P<cache>clear\w* (?:\w+ ){0,2}(?:cache|cookies)|(?:another|other|different|several) browsers?|incognito)",
+    re.IGNORECASE | re.ASCII,
+)
+_IN_VAIN = Pattern(
+    r"\btried\b|\balready\b|\bstill\b|\beven after\b|\bsame\b|\bpersists?|\bremains?\b|\bstays\b|no avail"
+    r"|(?:n['’]?t|not|never|nothing|none|neither)(?: \w+){0,3} (?:help|fix|solv|resolv|chang|cur)"
+    r"|(?:did|does)(?: not|n['’]?t) work either|did(?: not|n['’]?t) work\W*$|did nothing|(?:changed|helped) nothing"
+    r"|(?:no|without(?: any)?) (?:luck|change|success|effect|difference|better|help|joy)|(?:several|many|\d) times"
+    r"|\btwice\b|还是|仍然|依然|依旧|同样|也不行|没用|无效",
+    re.IGNORECASE | re.ASCII,
+)
+# "Since I updated" tells how the fault began, and "should I update" asks.
+_NO_ATTEMPT = Pattern(
+    r"(?:\b(?:since|(?<!even )after|before|when|until|once|if|should|not|never|without|last)|n['’]t)"
+    r"(?: (?:i|we|have|had|i've|just|yet|recently|tried|an?|the|doing|running))* $",
+    re.IGNORECASE,
+)
+_REPORTED = Pattern(r"\b(?:i|we)(?: have|['’]ve)(?: also)? $", re.IGNORECASE)
+_THE_APP = Pattern(
+    r"comfy(?:ui)?(?![\w-])(?! manager)|web.?ui(?![\w-])|a1111|auto(?:matic)?1111|forge|fooocus|kohya|sd\.?next|swarm"
+    r"|invoke|trainer|tuner|toolkit|fluxgym|the app|sd-scripts",
+    re.IGNORECASE,
+)
+_AN_ADDON = Pattern(r"\b(?:nodes?|packs?|extensions?|plugins?|add-?ons?)\b|插件|节点", re.IGNORECASE | re.ASCII)
+_EVERYTHING = Pattern(r"\b(?:everything|all|both)\b|全部|都", re.IGNORECASE | re.ASCII)
+_SOMETHING_ELSE = Pattern(
+    r"^\W*(?:\w+ ){0,2}?(?:drivers?|python|pip|(?:py)?torch|cuda|windows|xformers|git|numpy|transformers|diffusers"
+    r"|frontend|bios|models?|rocm|hip|zluda|visual|packages?|triton|opencv|insightface|onnx\w*|workflow|settings?)\b",
+    re.IGNORECASE,
+)
+_STEPS = {
+    "update": ("update-app", "update-addon:*"),
+    "current": ("update-app", "update-addon:*"),
+    "reinstall": ("rebuild-environment", "reinstall-addon:*"),
+    "rebuild": ("rebuild-environment", "reinstall-addon:*"),
+    "back": ("roll-back-app", "roll-back-addon:*"),
+    "requirements": ("install-requirements", "install-addon-requirements:*"),
+}
+
+
+def tried_in(prose: str, app: str | None, *, has_addon: bool) -> list[str]:
+    """Step ids, with `*` for any target."""
+    sentences = re.split(r"(?<=[.!?])\s+|[。！？\n]", prose)
+    tried: list[str] = []
+    for place, sentence in enumerate(sentences):
+        deeds = list(_DEEDS.finditer(sentence))
+        # "I reinstalled it. Same error."
+        outcome = " ".join(each[:300] for each in sentences[place : place + 2] if len(each) < 45 or each is sentence)
+        for deed in deeds:
+            before = sentence[max(deed.start() - 60, 0) : deed.start()]
+            is_told = deed.lastgroup == "current" or _REPORTED.search(before) or _is_second_install(deed)
+            if not _NO_ATTEMPT.search(before) and (is_told or _IN_VAIN.search(outcome)):
+                tried += _steps(deed, sentence, app, has_addon=has_addon)
+    return list(dict.fromkeys(tried))
+
+
+def _is_second_install(deed: re.Match[str]) -> bool:
+    """Nobody reinstalls what works."""
+    return deed.lastgroup == "reinstall" and deed[0].lower().endswith("ed")
+
+
+def _steps(deed: re.Match[str], sentence: str, app: str | None, *, has_addon: bool) -> Iterator[str]:
+    kind = deed.lastgroup or ""
+    after = re.split(r"\b(?:but|yet|still|did|does|it (?:is|was))\b|[;:]", sentence[deed.end() :][:100])[0]
+    before = sentence[max(deed.start() - 120, 0) : deed.start()]
+    if kind == "cache":
+        yield "driver-or-system:browser"
+    elif kind == "disable":
+        if _EVERYTHING.search(deed[0] + after) or re.search(r"custom nodes|extensions", after, re.IGNORECASE):
+            yield "start-without-addons"
+        if has_addon:
+            yield "disable-addon:*"
+    elif "venv" in deed[0].lower():
+        yield "rebuild-environment"
+    elif kind != "current" and kind != "requirements" and _SOMETHING_ELSE.match(after):
+        return
+    else:
+        of_app, of_addon = _STEPS[kind]
+        objects = before if kind == "current" or deed[0].lower().startswith("from") else after
+        if kind == "current" and not _THE_APP.search(before) and _SOMETHING_ELSE.search(before[-25:]):
+            return
+        objects += after if kind == "current" else ""
+        names_app = bool(_THE_APP.search(objects))
+        names_addon = bool(_AN_ADDON.search(objects) or named_in(objects, app))
+        is_all = bool(_EVERYTHING.search(objects))
+        is_unsaid = not (names_app or names_addon or is_all)
+        is_about_addon = has_addon and kind != "rebuild"
+        if names_app or (is_all and not names_addon) or (is_unsaid and not is_about_addon):
+            yield of_app
+        if names_addon or (is_all and kind != "rebuild") or (is_unsaid and is_about_addon):
+            yield of_addon
