@@ -5,6 +5,7 @@ from typing import Literal
 from fixbook.answer.model import ErrorLine, SimilarThread
 from fixbook_index.ranking.retrieve import Candidate
 from fixbook_index.ranking.situation import Trouble
+from fixbook_kb.diagnosis.model import Diagnosis
 from fixbook_kb.environment.model import Environment
 from fixbook_kb.record import Record
 
@@ -19,6 +20,7 @@ class Evidence(Record):
     cut_short: bool = False
     environment: Environment
     candidates: list[Candidate] = []
+    diagnosis: Diagnosis | None = None  # Evidence that was stored before there were rules has none.
     with_model: bool = True
     threads: list[SimilarThread] = []
     notices: list[str] = []

@@ -8,6 +8,7 @@ from fixbook_kb.advice.fit import Advice, Fitter
 from fixbook_kb.advice.machine import Machine
 from fixbook_kb.cases.identity import fix_id
 from fixbook_kb.cases.model import Case
+from fixbook_kb.diagnosis.facts import Circumstances, addon_captures
 
 
 def evidence_for(contender: Contender) -> list[str]:
@@ -19,12 +20,22 @@ def evidence_for(contender: Contender) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def fitter_for(contender: Contender, machine: Machine, error: ErrorLine | None) -> Fitter:
+def fitter_for(
+    contender: Contender, machine: Machine, error: ErrorLine | None, circumstances: Circumstances
+) -> Fitter:
     hit = contender.hit
     lines = [hit.text] if hit else []
     if error and (not hit or hit.place == "root"):
         lines.append(error.text)
-    return Fitter(machine, hit.captures if hit else {}, "\n".join(lines), is_proven=contender.proven)
+    addon = circumstances.fault.addon
+    captures = (
+        hit.captures
+        if hit and "addon" in hit.captures
+        else addon_captures(addon) | (hit.captures if hit else {})
+    )
+    return Fitter(
+        machine, captures, "\n".join(lines), is_proven=contender.proven, fault=circumstances.facts(addon)
+    )
 
 
 def fit_case(case: Case, fitter: Fitter, advice: Sequence[Advice], *, evidence: list[str]) -> Match:

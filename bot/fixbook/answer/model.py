@@ -53,10 +53,13 @@ class Match(Record):
         return any(fix.outcome == "confirmed" for fix in self.fixes)
 
 
+SuspectKind = Literal["addon", "package", "app", "model-file", "input", "setting", "machine"]
+
+
 class Suspect(Record):
     """The part that the evidence points at."""
 
-    kind: Literal["addon", "package", "app", "model-file", "input", "setting", "machine"]
+    kind: SuspectKind
     name: str
     why: str
 
@@ -91,6 +94,7 @@ class Answer(Record):
     verdict: Verdict
     error: ErrorLine | None = None
     environment: Environment
+    healthy: bool = False  # The report is a whole log, and nothing in it is wrong.
     matches: list[Match] = []
     suspects: list[Suspect] = []
     steps: list[Step] = []
@@ -99,7 +103,7 @@ class Answer(Record):
     threads: list[SimilarThread] = []
     notices: list[str] = []
     log_request: str | None = None  # Where to find the log, when the report lacks its error line.
-    help_request: str | None = None  # A redacted post for human helpers, when no case is known.
+    help_request: str | None = None  # A redacted post for human helpers, when no case is sure.
     secrets: list[str] = []  # Kinds of secret in the report, which their owner should revoke.
 
     def to_dict(self) -> dict[str, Any]:

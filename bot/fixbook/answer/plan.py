@@ -1,12 +1,132 @@
-"""The steps to try, in order."""
+"""The steps to try, in order: the likeliest cure for the least effort first."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from itertools import zip_longest
 
 from fixbook.answer.model import Step
+from fixbook.answer.weights import PlanWeights, Source
+from fixbook_kb.advice.fit import Advice
 
 MOST_STEPS = 5
+_MOST_FOR_A_SIDE_FAULT = 2
+_VARIED = 3
+# A rule this sure has read the cause off the report, and outranks a case that knows only the message.
+_EXACT = 0.85
+# While a step this likely is untried, "reinstall everything" beside it would only distract.
+_NO_NEED_TO_GUESS = 0.7
 
 
-def plan(proposed: list[Step], *, ruled_out: Collection[str]) -> list[Step]:
-    distinct = {step.id: step for step in reversed(proposed)}
-    return [step for step in proposed if distinct[step.id] is step and step.id not in ruled_out][:MOST_STEPS]
+@dataclass(frozen=True)
+class Proposal:
+    step: Step
+    source: Source
+    chance: float = 1  # A rule's own estimate.
+    place: int = 0  # Of the fix in its case.
+    rank: int = 0  # Of the case among the matches.
+    advice: Advice | None = None
+    rule: str | None = None
+
+
+@dataclass(frozen=True)
+class Agenda:
+    """All that is proposed for one fault."""
+
+    proposals: Sequence[Proposal]
+    fatal: bool = False
+
+
+def ordered(proposals: Sequence[Proposal], tried: Collection[str], weights: PlanWeights) -> list[Proposal]:
+    """Each step once, with its chance in all. Ruling a step out does not change the order of the rest."""
+    has_sure = any(each.source == "sure" for each in proposals)
+    weighed = [
+        replace(each, chance=_chance(each, weights, has_sure=has_sure))
+        for each in proposals
+        if not any(fnmatchcase(each.step.id, pattern) for pattern in tried)
+    ]
+    waiting = _merged(weighed, weights)
+    last = [each for each in waiting if each.step.kind == "report-upstream" and each.source != "sure"]
+    waiting = [each for each in waiting if each not in last]
+    steps: list[Proposal] = []
+    while waiting:
+        steps.append(max(_next_in_line(waiting), key=lambda each: _worth(each, steps, weights)))
+        waiting.remove(steps[-1])
+    return steps + last
+
+
+def _chance(proposal: Proposal, weights: PlanWeights, *, has_sure: bool) -> float:
+    chance = proposal.chance * weights.trust[proposal.source]
+    if proposal.source == "sure":
+        # Its fixes were written for this very fault, so the last of them still beats a guess.
+        return chance * max(weights.later_fix**proposal.place, weights.beside_sure)
+    chance *= weights.later_fix**proposal.place * weights.later_case**proposal.rank
+    return (
+        chance * weights.beside_sure
+        if has_sure and proposal.chance * (proposal.source == "rule") < _EXACT
+        else chance
+    )
+
+
+def _merged(proposals: list[Proposal], weights: PlanWeights) -> list[Proposal]:
+    """The same step from several sources keeps the words of a sure case, or else of the likeliest."""
+    same: dict[str, list[Proposal]] = {}
+    ids: dict[tuple[str, ...], str] = {}
+    for each in sorted(proposals, key=lambda each: -each.chance):
+        id = ids.setdefault(tuple(each.step.commands), each.step.id) if each.step.commands else each.step.id
+        same.setdefault(each.step.id if each.step.id in same else id, []).append(each)
+    merged = []
+    for best, *others in same.values():
+        shown = min([best, *others], key=lambda each: (each.source != "sure", each.source == "ladder"))
+        # The ladder says the same of every report, so it is no second opinion.
+        seconds = [each.chance for each in others if each.source != "ladder"][:2]
+        support = weights.agreement * (1 - best.chance) * sum(seconds)
+        merged.append(replace(shown, chance=best.chance + support))
+    return merged
+
+
+def _next_in_line(waiting: list[Proposal]) -> Iterable[Proposal]:
+    """A sure case's own order stands: its author and the votes put safer and better fixes first."""
+    for each in waiting:
+        is_behind = (
+            each.source == "sure"
+            and each.chance < _EXACT
+            and any(
+                other.source == "sure" and (other.rank, other.place) < (each.rank, each.place)
+                for other in waiting
+            )
+        )
+        if not is_behind:
+            yield each
+
+
+def _worth(proposal: Proposal, above: list[Proposal], weights: PlanWeights) -> float:
+    if proposal.source == "sure":
+        return proposal.chance
+    is_repeat = len(above) < _VARIED and any(each.step.kind == proposal.step.kind for each in above)
+    return proposal.chance * weights.ease.get(proposal.step.kind, 1) * (weights.same_kind if is_repeat else 1)
+
+
+def plan(
+    agendas: Sequence[Agenda], *, tried: Collection[str], ruled_out: Collection[str], weights: PlanWeights
+) -> list[Proposal]:
+    """The steps to show. A fatal fault's come first; faults that the app survived take turns."""
+    lists = [
+        _shown([each for each in ordered(agenda.proposals, tried, weights) if each.step.id not in ruled_out])
+        for agenda in agendas
+    ]
+    if len(lists) > 1:
+        lists[1:] = [each[:_MOST_FOR_A_SIDE_FAULT] for each in lists[1:]]
+    ahead = lists.pop(0) if agendas and agendas[0].fatal else []
+    steps: dict[str, Proposal] = {}
+    for each in (*ahead, *(each for turn in zip_longest(*lists) for each in turn if each)):
+        steps.setdefault(each.step.id, each)
+    return list(steps.values())
+
+
+def _shown(steps: list[Proposal]) -> list[Proposal]:
+    if any(each.source == "sure" or each.chance >= _NO_NEED_TO_GUESS for each in steps):
+        last_aimed = max(place for place, each in enumerate(steps) if each.source != "ladder")
+        first_guess = next((place for place, each in enumerate(steps) if each.source == "ladder"), len(steps))
+        steps = steps[: min(last_aimed + 1, first_guess) or 1]
+    return steps[:MOST_STEPS]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from fixbook.answer.conclude import conclude, gather
+from fixbook.answer.conclude import conclude, gather, weigh
 from fixbook.answer.model import Answer
 from fixbook.library.shelf import Shelf
 from fixbook_index.cases.index import CaseIndex, build_index
@@ -58,12 +58,19 @@ def _case_problems(shelf: Shelf, paths: Sequence[Path], apps: Apps) -> list[str]
     # A disabled or renamed case may still be named by another.
     ids = {entry.id for entry in entries.values()} | {alias for case in index for alias in case.aliases}
     for file in checked:
-        if isinstance(case := entries.get(file), Case) and index.get(case.id) == case:
+        if isinstance(case := entries.get(file), Case) and case in (
+            index.get(case.id),
+            index.rules.get(case.id),
+        ):
             hosts = shelf.settings.link_hosts
             found = [
                 *lint_case(case, file_stem=file.path.stem, ids=ids, link_hosts=hosts, apps=apps),
                 *(f"aliases: {name} is another case's" for name in case.aliases if index.get(name) != case),
-                *_example_problems(shelf, index, case),
+                *(
+                    _example_problems(shelf, index, case)
+                    if case.basis == "case"
+                    else _rule_problems(index, case)
+                ),
             ]
             problems += [f"{file.path}: {problem}" for problem in found]
     return problems
@@ -100,3 +107,15 @@ def _example_problems(shelf: Shelf, index: CaseIndex, case: Case) -> Iterator[st
     near_miss = _answer(shelf, index, Report((Part(case.near_miss),)))
     if near_miss.verdict == "match" and any(match.id == case.id for match in near_miss.matches):
         yield "near_miss: it gets a sure answer from this case"
+
+
+def _rule_problems(index: CaseIndex, rule: Case) -> Iterator[str]:
+    def applies(text: str) -> bool:
+        report = Report((Part(text),))
+        weighed = weigh(gather(report, read(report), index, None), index, without=(), votes={})
+        return any(each.rule == rule.id for agenda in weighed.agendas for each in agenda.proposals)
+
+    if not applies(rule.example):
+        yield "example: this rule proposes nothing for it"
+    if applies(rule.near_miss):
+        yield "near_miss: this rule applies to it"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from fixbook_index.cases.rules import Rules, build_rules
 from fixbook_index.cases.words import Words, build_words
 from fixbook_index.encoders.base import Encoder, Vectors
 from fixbook_index.progress import Progress, no_progress
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from fixbook_index.cases.vectors import CaseVectors
 
 CATALOG, CASES, WORDS, VECTORS = "catalog.json", "cases.jsonl", "words.sqlite", "vectors.faiss"
+RULES = "rules.json"
 
 
 class CaseIndex:
@@ -32,6 +34,7 @@ class CaseIndex:
         self._lines = files[CASES].splitlines()
         self._parsed: dict[int, Case] = {}
         self.words = Words(files[WORDS])
+        self.rules = Rules(files.get(RULES, b""))
 
     def __iter__(self) -> Iterator[Case]:
         return map(self.at, range(len(self.ids)))
@@ -76,7 +79,10 @@ def build_index(
     progress: Progress = no_progress,
 ) -> CaseIndex:
     """Embed only the texts that `previous` lacks."""
+    rules = [case for case in cases if case.basis != "case"]
+    cases = [case for case in cases if case.basis == "case"]
     files = {
+        RULES: build_rules(rules),
         CASES: b"\n".join(case.model_dump_json(exclude_defaults=True).encode() for case in cases),
         WORDS: build_words(cases),
     }

@@ -1,7 +1,7 @@
 """One fix of a case, fitted to one machine and one error."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from fixbook_kb.advice.commands import AgainstPins, fit_commands
@@ -10,7 +10,7 @@ from fixbook_kb.advice.pip import parse_pip
 from fixbook_kb.advice.placeholders import Captures, Filler
 from fixbook_kb.advice.provisos import is_stated, proviso
 from fixbook_kb.advice.ways import Instruction, instruction
-from fixbook_kb.cases.conditions import check, parse_condition
+from fixbook_kb.cases.conditions import check, is_about_fault, parse_condition
 from fixbook_kb.cases.identity import fix_id
 from fixbook_kb.cases.model import Case, Fix
 from fixbook_kb.cases.patterns import compile_pattern
@@ -50,6 +50,7 @@ class Fitter:
     captures: Captures = field(default_factory=dict)
     error: str | None = ""
     is_proven: bool = True  # The report shows that the case applies, so its conditions hold.
+    fault: Mapping[str, str] = field(default_factory=dict)  # The facts for conditions on `fault.`.
 
     def text(self, text: str) -> str:
         return Filler(self.machine, self.captures).text(text)
@@ -62,7 +63,7 @@ class Fitter:
         base = self.machine.assuming(each for each in case.conditions if each not in supposed)
         if (implied := _implied(fix, case, base)) is None:
             return None
-        conditions = [*supposed, *fix.conditions, *implied]
+        conditions = [*supposed, *(each for each in fix.conditions if not is_about_fault(each)), *implied]
         checks = {condition: check(condition, base.environment) for condition in conditions}
         if any(checks[each].state == "contradicted" for each in conditions if each not in supposed):
             return None
@@ -93,6 +94,9 @@ class Fitter:
     def _fits_error(self, fix: Fix) -> bool:
         if self.error is None:
             return True
+        of_fault = filter(is_about_fault, fix.conditions)
+        if any(check(each, self.machine.environment, self.fault).state != "holds" for each in of_fault):
+            return False
         error = self.error.encode(errors="replace")
         if fix.when and not compile_pattern(fix.when).search(error):
             return False
@@ -151,6 +155,8 @@ def _with_values(fix: Fix, filler: Filler) -> Filler | None:
         given["addon"] = fix.target
     # A signature's capture of the same name is not what the profile's words mean.
     captures = {name: value for name, value in filler.captures.items() if not (fix.do and name == "version")}
+    if fix.do and "addon" in fix.do and fix.target and "{" not in fix.target:
+        captures |= {"addon": fix.target, "folder": ""}
     return replace(filler, captures=captures, given=given)
 
 
@@ -212,4 +218,6 @@ def _step_id(case: Case, fix: Fix, target: str | None) -> str:
     if fix.step_kind == "install-package" and name:
         return f"install-package:{name}"
     depends_on_report = "{" in (fix.target or "")
-    return f"{fix.step_kind}:{fix_id(case, fix)}" + (f":{name}" if name and depends_on_report else "")
+    # Rules share their steps: those with one id are one step.
+    own = fix.id if case.basis != "case" and fix.id else fix_id(case, fix)
+    return f"{fix.step_kind}:{own}" + (f":{name}" if name and depends_on_report else "")

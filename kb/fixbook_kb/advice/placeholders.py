@@ -17,9 +17,9 @@ _PLACEHOLDER = r"(?<!\$)\{([a-z_][a-z0-9_]*)(?:\|([^{}]*))?\}"
 _PLAIN = r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,79}"
 
 
-def _package(_: Machine, captures: Captures) -> str | None:
+def _package(module: str) -> str | None:
     modules = table("modules")
-    parts = captures.get("module", "").split(".")
+    parts = module.split(".")
     for name in (".".join(parts[:2]), parts[0]):
         if name in modules["other_name"]:
             return str(modules["other_name"][name])
@@ -71,9 +71,10 @@ _VALUES: dict[str, Callable[[Machine, Captures], str | None]] = {
     "addon_word": lambda machine, _: addons.word if (addons := machine.profile.addons) else "add-on",
     "addon": _addon,
     "addon_folder": lambda machine, captures: (
-        (name := _addon(machine, captures)) and machine.addon_folder(name)
+        (name := _plain(captures.get("folder", captures.get("addon")))) and machine.addon_folder(name)
     ),
-    "package": _package,
+    "package": lambda _, captures: _package(captures.get("module", "")),
+    "calling_package": lambda _, captures: _package(captures.get("caller", "")),
     "torch": _torch,
     "torch_index": lambda machine, _: torch_index(machine.environment),
     "torchvision": _companion("torchvision"),

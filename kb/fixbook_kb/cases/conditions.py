@@ -1,10 +1,12 @@
 """Conditions such as `packages.torch >= 2.4` or `app in a1111, forge`."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from fixbook_kb.cases.fault_facts import FAULT_FACTS
 from fixbook_kb.environment.facts import FACT_TYPES, fact_type
 from fixbook_kb.environment.knowledge import ANY_ENDING, NOT_APPLICABLE, beliefs
 from fixbook_kb.environment.merge import ORIGINS, weakest
@@ -50,8 +52,10 @@ def _parse_clause(text: str) -> Clause:
     if not (parts := _CLAUSE.fullmatch(text)):
         raise ValueError(f"{text!r} is not a condition; write it like `os == windows`")
     fact, operator, values = parts[1], parts[2], tuple(value.strip() for value in parts[3].split(","))
-    if not (kind := fact_type(fact)):
-        raise ValueError(f"unknown fact {fact!r}; use packages.NAME, env.NAME or {', '.join(FACT_TYPES)}")
+    if not (kind := FAULT_FACTS.get(fact) or fact_type(fact)):
+        raise ValueError(
+            f"unknown fact {fact!r}; use packages.NAME, env.NAME or {', '.join([*FACT_TYPES, *FAULT_FACTS])}"
+        )
     if operator not in _OPERATORS[kind.kind]:
         raise ValueError(f"{fact} takes only {', '.join(_OPERATORS[kind.kind])}")
     if len(values) > 1 and operator not in ("in", "not in", "has"):
@@ -68,8 +72,13 @@ def apps_in(condition: str) -> list[str]:
     return [app for clause in parse_condition(condition) if clause.fact == "app" for app in clause.values]
 
 
-def check(condition: str, environment: Environment) -> Check:
-    checks = [_check_clause(clause, environment) for clause in parse_condition(condition)]
+def is_about_fault(condition: str) -> bool:
+    return any(clause.fact in FAULT_FACTS for clause in parse_condition(condition))
+
+
+def check(condition: str, environment: Environment, fault: Mapping[str, str] | None = None) -> Check:
+    """`fault` holds the facts about the fault in question, if there is one."""
+    checks = [_check_clause(clause, environment, fault or {}) for clause in parse_condition(condition)]
     if len(checks) == 1:
         return checks[0]
     if holding := [one for one in checks if one.state == "holds"]:
@@ -80,7 +89,11 @@ def check(condition: str, environment: Environment) -> Check:
     return Check("contradicted", weakest(*(one.origin or "prose" for one in checks)), explanation)
 
 
-def _check_clause(clause: Clause, environment: Environment) -> Check:
+def _check_clause(clause: Clause, environment: Environment, fault: Mapping[str, str]) -> Check:
+    if clause.fact in FAULT_FACTS:
+        if clause.fact not in fault:
+            return Check("unknown")
+        return Check("holds" if _holds_for(clause, fault[clause.fact]) else "contradicted", "log")
     if (
         clause.fact == "app"
         and environment.app_runs in clause.values

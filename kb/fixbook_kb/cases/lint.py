@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from fixbook_kb.advice.lint import step_problems
 from fixbook_kb.advice.placeholders import KNOWN_PLACEHOLDERS, NEVER_UNKNOWN, placeholders
 from fixbook_kb.apps.library import Apps
+from fixbook_kb.cases.fault_facts import FAULT_CAPTURES
 from fixbook_kb.cases.model import Case, Fix
 from fixbook_kb.cases.patterns import compile_pattern
 
@@ -71,6 +72,7 @@ def lint_case(
     captures = {
         name.decode() if isinstance(name, bytes) else name for each in patterns for name in each.groupindex
     }
+    captures |= FAULT_CAPTURES if case.basis != "case" else set()
     for field, text in _shown_texts(case):
         if text.startswith(UNFINISHED):
             yield f"{field}: still to be written"
@@ -112,7 +114,7 @@ def _shown_texts(case: Case) -> Iterator[tuple[str, str]]:
     yield from (("title", case.title), ("cause", case.cause))
     yield from (("sources", source) for source in case.sources)
     for number, fix in enumerate(case.fixes):
-        for name in ("text", "otherwise", "warning", "target", "flag", "variable", "version"):
+        for name in ("text", "why", "otherwise", "warning", "target", "flag", "variable", "version"):
             yield f"fixes[{number}].{name}", getattr(fix, name) or ""
         yield from ((f"fixes[{number}].commands", command) for command in fix.commands)
         yield from ((f"fixes[{number}].sources", source) for source in fix.sources)

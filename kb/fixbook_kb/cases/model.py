@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from fixbook_kb.apps.model import Action
-from fixbook_kb.cases.conditions import parse_condition
+from fixbook_kb.cases.conditions import is_about_fault, parse_condition
 from fixbook_kb.cases.kinds import KIND_OF_ACTION, StepKind, guess_kind
 from fixbook_kb.record import Record
 
@@ -53,6 +53,8 @@ class Fix(Record):
     warning: Text | None = None
     conditions: list[ConditionText] = []
     sources: list[Text] = []
+    chance: float | None = Field(default=None, gt=0, lt=1)  # In a rule: that this is the cure.
+    why: Text | None = None  # In a rule: the reason for this fix, where its cause is not.
 
     @model_validator(mode="after")
     def _says_what_to_do(self) -> Self:
@@ -83,16 +85,30 @@ class Case(Record):
     aliases: list[CaseId] = []
     title: Text
     checked: date
+    basis: Literal["case", "rule", "general"] = "case"  # `general` is a rung of an app's ladder.
     harmless: bool = False
     general: bool = False
     cause: Text
     messages: list[Text] = []
-    symptoms: list[Text] = Field(min_length=1)
+    symptoms: list[Text] = []
     conditions: list[ConditionText] = []
     topic: Text | None = None
     beats: list[CaseId] = []
-    sources: list[Text] = Field(min_length=1)
+    sources: list[Text] = []
     example: Text
     near_miss: Text
     signatures: list[Signature] = []
     fixes: list[Fix] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _rests_on_something(self) -> Self:
+        if self.basis != "case":
+            if self.format < 2 or not (self.signatures or self.conditions):
+                raise ValueError("a rule has format = 2, and signatures or conditions")
+        elif lacking := [name for name in ("symptoms", "sources") if not getattr(self, name)]:
+            raise ValueError("; ".join(f"{name}: write at least one" for name in lacking))
+        elif any(
+            map(is_about_fault, [*self.conditions, *(n for each in self.signatures for n in each.needs)])
+        ):
+            raise ValueError("conditions: only a rule, or a fix, can read the fault")
+        return self

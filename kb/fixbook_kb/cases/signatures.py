@@ -46,7 +46,9 @@ def place_of(line: Line) -> Standing:
 
 
 class SignatureFinder:
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, *, of_symptoms: bool = False) -> None:
+        """A message that is gone is no fault. With `of_symptoms`, a button that is gone is one."""
+        self._of_symptoms = of_symptoms
         self._lines = sorted(reading.lines, key=lambda line: (_PLACES.index(place_of(line)), line.error or 0))
         self._encoded = [line.text.encode(errors="replace").replace(b"\n", b" ") for line in self._lines]
         self._starts = [0, *accumulate(len(text) + 1 for text in self._encoded)]
@@ -87,7 +89,8 @@ class SignatureFinder:
             line, matched = self._lines[index], found.group().decode(errors="replace")
             vetoed = any(compile_pattern(veto).search(self._encoded[index]) for veto in signature.unless_line)
             vetoed = vetoed or self._in_error(signature.unless_error, index)
-            if not vetoed and not (line.role is Role.PROSE and is_disowned(line.text, matched)):
+            may_be_disowned = line.role is Role.PROSE and not (self._of_symptoms and " gone" in line.text)
+            if not vetoed and not (may_be_disowned and is_disowned(line.text, matched)):
                 return Hit(
                     text=_around(matched, line.text),
                     place=place_of(line),

@@ -1,6 +1,7 @@
 """The add-ons that a text names: those in `addons.toml`, and others by the form of their names."""
 
 import re
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +10,8 @@ from fixbook_kb.diagnosis.model import Involved
 from fixbook_kb.logs.patterns import Pattern
 
 _AFFIXES = Pattern(
-    r"^(?:a1111|comfyui|comfy|stablediffusionwebui|sdwebui|sdweb|sdforge)+|(?:comfyui|comfy)?(?:main|master)?$"
+    r"^(?:a1111|comfyui|comfy|stablediffusionwebui|sdwebui|sdweb|sdforge)+|(?:comfyui|comfy)?(?:main"
+    r"|master)?$"
 )
 _FOLDER_NAME = Pattern(
     r"(?<![\w/\\.-])(?:(?:a1111-)?(?:comfy_?ui|sd[-_]web_?(?:ui)?|sd[-_]forge|stable-diffusion-webui)[-_]"
@@ -29,16 +31,28 @@ _DESCRIBED = Pattern(
     r"|([A-Za-z][\w.+-]{2,30}) ?(插件|扩展|节点|ノード)",
     re.ASCII,
 )
+# People name the Manager as the tool that they installed something else with.
+_AS_A_TOOL = Pattern(
+    r"\b(?:task|device|package|model|file|(?:via|through|from|using|with"
+    r"|by)(?: the)?(?: comfy(?:ui)?)?)[ -]manager\b",
+    re.IGNORECASE,
+)
+_LIST_OF_ALL = Pattern(r"(?:[\w-]{4,60}[-_][\w-]{1,60}, ){3,40}[\w-]{1,60}")
+_CAMEL_CASE = Pattern(r"(?<![\w'./\\])[A-Z][a-z]+[A-Z][A-Za-z]{3,30}(?![\w'/\\])", re.ASCII)
+_PRODUCTS = Pattern(
+    r"(?:UI|Trainer|Tuner|Gym|Torch|Hub|Shell|Face|Book|Pod|Force|Net|Script|Error|Attention|Matrix|Wolf)$"
+)
 _PLAIN_WORDS = frozenset(
     """
-    a about add added adding after all also an and another any are as at bad both broken browser built-in but by can
-    chrome comfy comfyui core custom default delete deleted deleting different disable disabled disabling each
-    empty enable enabled every few file first for forge from get group has have his in input install installed
-    installing into is it its last latest load loading manager many missing more most multiple my native new
-    newest no not of official old on one only or other our output own red reinstall reinstalled reinstalling
-    remove removed removing run running same sd second several since single so some such than that the their
-    these third-party this those three to two ui update updated updating use used uses using various webui when
-    whenever which while whole with without your a1111 automatic1111 bypassed selected certain specific
+    a about add added adding after all also an and another any are as at bad both broken browser built-in
+    but by can chrome comfy comfyui core custom default delete deleted deleting different disable disabled
+    disabling each empty enable enabled every few file first for forge from get group has have his in input
+    install installed installing into is it its last latest load loading manager many missing more most
+    multiple my native new newest no not of official old on one only or other our output own red reinstall
+    reinstalled reinstalling remove removed removing run running same sd second several since single so some
+    such than that the their these third-party this those three to two ui update updated updating use used
+    uses using various webui when whenever which while whole with without your a1111 automatic1111 bypassed
+    selected certain specific
     """.split()  # noqa: SIM905
 )
 
@@ -62,7 +76,7 @@ def stem(name: str) -> str:
 
 @cache
 def known_addons() -> dict[str, KnownAddon]:
-    """By stem, and by `app:stem` where two apps have an add-on of one name."""
+    """By `app:stem`."""
     import tomllib
 
     table = tomllib.loads(Path(__file__).with_name("addons.toml").read_text(encoding="utf-8"))
@@ -78,7 +92,8 @@ def known_addons() -> dict[str, KnownAddon]:
 
 
 def known_addon(name: str, app: str | None) -> KnownAddon | None:
-    return next(filter(None, (known_addons().get(f"{each}:{stem(name)}") for each in _families(app))), None)
+    same = [addon for each in _families(app) if (addon := known_addons().get(f"{each}:{stem(name)}"))]
+    return min(same, key=lambda addon: addon.name != name, default=None)
 
 
 def _families(app: str | None) -> tuple[str, ...]:
@@ -119,6 +134,7 @@ def named_in(prose: str, app: str | None) -> list[Involved]:
     """The add-ons that a person names, the likeliest first."""
     if not _families(app):
         return []
+    prose = _AS_A_TOOL.sub("", _LIST_OF_ALL.sub("", prose))
     names = [addon.name for addon in known_in(prose, app)]
     spelled = [found[0] for found in _FOLDER_NAME.finditer(prose) if not _NOT_ADDONS.search(found[0])]
     # A folder's full name is better than a known word inside it.
@@ -127,8 +143,7 @@ def named_in(prose: str, app: str | None) -> list[Involved]:
     names += [name for name in spelled if stem(name) not in map(stem, names)]
     if spelled:
         names.sort(key=lambda name: max(squeezed_prose.find(stem(name)), 0))
-    # People name the Manager as the tool that they installed something else with.
-    guessed = [name for name in _described(prose) if not known_in(name, app)]
+    guessed = [name for name in _described(prose) or _repeated(prose) if not known_in(name, app)]
     involved = [Involved(name=name, part="named") for name in names]
     involved += [Involved(name=name, part="guessed") for name in guessed[:1]]
     return sorted(involved, key=lambda each: stem(each.name) == "manager")
@@ -152,19 +167,29 @@ def _described(prose: str) -> list[str]:
     return names
 
 
+def _repeated(prose: str) -> list[str]:
+    """A CamelCase name that opens the report, or keeps coming up in it."""
+    names = [found[0] for found in _CAMEL_CASE.finditer(prose)]
+    counts = Counter(
+        name for name in names if not _PRODUCTS.search(name) and squeezed(name) not in core_nodes()
+    )
+    return [name for name, count in counts.most_common() if count > 1 or prose.startswith(name)]
+
+
 @cache
 def core_nodes() -> frozenset[str]:
     """ComfyUI's own nodes that people name most, squeezed, by type and by title."""
     return frozenset(
         """
-        ksampler ksampleradvanced samplercustom samplercustomadvanced checkpointloadersimple checkpointloader
-        loadcheckpoint checkpoint cliptextencode textencode vaedecode vaeencode vaedecodetiled vaeencodetiled
-        vaeloader loadvae vae loraloader loraloadermodelonly loadlora lora unetloader diffusionmodel cliploader
-        dualcliploader triplecliploader quadruplecliploader clip loadimage image saveimage previewimage preview
-        emptylatentimage latentimage controlnetloader controlnetapply controlnetapplyadvanced applycontrolnet
-        controlnet clipvisionloader clipvisionencode upscalemodelloader imageupscalewithmodel primitive reroute
-        note savevideo loadvideo createvideo loadaudio saveaudio wanimagetovideo textencodeqwenimageedit
-        textencodeqwenimageeditplus cliptextencodeflux cliptextencodesdxl vaeencodeforinpaint stylemodelapply
-        basicscheduler torchcompilemodel modelpatchloader api subgraph flux wan sdxl qwen video audio save mask
+        ksampler ksampleradvanced samplercustom samplercustomadvanced checkpointloadersimple
+        checkpointloader loadcheckpoint checkpoint cliptextencode textencode vaedecode vaeencode
+        vaedecodetiled vaeencodetiled vaeloader loadvae vae loraloader loraloadermodelonly loadlora lora
+        unetloader diffusionmodel cliploader dualcliploader triplecliploader quadruplecliploader clip
+        loadimage image saveimage previewimage preview emptylatentimage latentimage controlnetloader
+        controlnetapply controlnetapplyadvanced applycontrolnet controlnet clipvisionloader clipvisionencode
+        upscalemodelloader imageupscalewithmodel primitive reroute note savevideo loadvideo createvideo
+        loadaudio saveaudio wanimagetovideo textencodeqwenimageedit textencodeqwenimageeditplus
+        cliptextencodeflux cliptextencodesdxl vaeencodeforinpaint stylemodelapply basicscheduler
+        torchcompilemodel modelpatchloader api subgraph flux wan sdxl qwen video audio save mask
         """.split()  # noqa: SIM905
     )

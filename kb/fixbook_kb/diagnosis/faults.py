@@ -6,6 +6,7 @@ from typing import Literal
 
 from fixbook_kb.diagnosis.addons import known_addon, known_in, named_in, stem
 from fixbook_kb.diagnosis.model import CodeOwner, Fault, Involved, Part
+from fixbook_kb.diagnosis.spelling import flags_in, misspelling
 from fixbook_kb.logs.frames import Frame, addon_in, tracebacks
 from fixbook_kb.logs.model import Reading, Role
 from fixbook_kb.logs.patterns import Pattern
@@ -16,18 +17,20 @@ _ERROR_LENGTH = 400
 _SOURCE_LENGTH = 160
 
 _FAILED_TO_LOAD = Pattern(
-    r"\((?:IMPORT|PRESTARTUP) FAILED\)|Cannot import .* module for custom nodes|Failed to execute startup-script"
-    r"|Skip .* module for custom nodes|Error running (?:install\.py|preload\(\))|Error loading script"
-    r"|Error (?:executing callback (?:ui_|before_ui|app_started)|calling: .*[\\/]ui\b)"
+    r"\((?:IMPORT|PRESTARTUP) FAILED\)|Cannot import .* module for custom nodes"
+    r"|Failed to execute startup-script|Skip .* module for custom nodes|Error running (?:install\.py"
+    r"|preload\(\))|Error loading script|Error (?:executing callback (?:ui_|before_ui|app_started)"
+    r"|calling: .*[\\/]ui\b)"
 )
 _FAILED_TO_RUN = Pattern(r"Error (?:running \w+:|executing callback|calling:|loading extension)")
 _NODE = Pattern(
-    r"(?:Node Type:\**|Error occurred when executing|[\"']node_type[\"']:) *[\"']?(\w[^\"'\n]{0,79}?)[\"':,]*$"
+    r"(?:Node Type:\**|Error occurred when executing"
+    r"|[\"']node_type[\"']:) *[\"']?(\w[^\"'\n]{0,79}?)[\"':,]*$"
 )
 # The app's code that hands over to add-ons. An add-on that any other code calls has put itself there.
 _DISPATCHERS = Pattern(
-    r"/(?:execution|nodes|main|server|scripts|scripts_postprocessing|script_loading|script_callbacks|call_queue"
-    r"|_?io|__init__|launch_utils|txt2img|img2img)\.py$"
+    r"/(?:execution|nodes|main|server|scripts|scripts_postprocessing|script_loading|script_callbacks"
+    r"|call_queue|_?io|__init__|launch_utils|txt2img|img2img)\.py$"
 )
 _LOADERS = ("load_custom_node", "load_module", "load_scripts", "execute_script", "prepare_environment")
 
@@ -57,7 +60,7 @@ def _groups(reading: Reading, stacks: dict[int | None, list[Frame]], app: str | 
     def group_of(addon: str) -> _Group:
         return by_addon.setdefault(stem(addon), _Group(addon))
 
-    for index, error in enumerate(reading.errors):
+    for index in range(len(reading.errors)):
         frames = stacks.get(index, [])
         if index and not frames:
             unowned.errors.append(index)
@@ -68,7 +71,11 @@ def _groups(reading: Reading, stacks: dict[int | None, list[Frame]], app: str | 
         (group_of(owner) if owner else unowned).errors.append(index)
     announced = set()
     for line in reading.lines:
-        if line.role is not Role.PROSE and _FAILED_TO_LOAD.search(line.text) and (addon := addon_in(line.text)):
+        if (
+            line.role is not Role.PROSE
+            and _FAILED_TO_LOAD.search(line.text)
+            and (addon := addon_in(line.text))
+        ):
             group = group_of(addon)
             group.announcement = group.announcement or line.text
             if line.error in unowned.errors and line.error not in announced:
@@ -80,6 +87,12 @@ def _groups(reading: Reading, stacks: dict[int | None, list[Frame]], app: str | 
     main = next((group for group in groups if 0 in group.errors), None)
     if main is None and not is_root_a_fault and groups and not stacks.get(None):
         main = groups[0]
+    if main is None and reading.root and not stacks.get(0):
+        # An error without its traceback, above the line in which the app repeats it.
+        message = reading.root.text.partition(": ")[2][:60]
+        main = next((group for group in groups if message and message in (group.announcement or "")), None)
+        if main:
+            main.errors.insert(0, unowned.errors.pop(0))
     if main is None:
         return [unowned, *groups]
     main.errors += unowned.errors
@@ -94,7 +107,9 @@ def _fault(
     frames = stacks.get(group.errors[0], []) if errors else []
     if is_main and not frames and not group.announcement:
         # The error was quoted above its log, or the log stops before it.
-        raised = (stacks[index] for index in group.errors if index in stacks and not reading.errors[index].survived)
+        raised = (
+            stacks[index] for index in group.errors if index in stacks and not reading.errors[index].survived
+        )
         frames = stacks.get(None) or next(raised, [])
     addons = _in_frames(frames, app)
     if group.addon:
@@ -105,16 +120,21 @@ def _fault(
     packages = list(dict.fromkeys(frame.name for frame in _last_packages(code)))
     text = error.text if error and (error.role is not Role.WRAPPER or not group.announcement) else None
     text = text or group.announcement
+    if error and error.role is Role.WARNING and not error.survived:
+        text = group.announcement
     return Fault(
         error=text and text[:_ERROR_LENGTH],
         errors=group.errors,
-        fatal=bool(error and error.role is not Role.WARNING and not error.survived and not group.announcement),
+        fatal=bool(
+            error and error.role is not Role.WARNING and not error.survived and not group.announcement
+        ),
         stage="start" if group.announcement else _stage(frames),
         addons=_distinct(addons)[:_MOST_ADDONS],
         node=_node(reading) if is_main else None,
         raised_in=_code_owner(code[-1], app) if code else None,
         package=packages[0] if packages else None,
         caller=packages[1] if len(packages) > 1 else None,
+        misspelt=misspelling(text, flags_in(line.text for line in reading.lines)) if text else None,
         source=frames[-1].source[:_SOURCE_LENGTH] or None if frames else None,
     )
 
@@ -157,7 +177,10 @@ def _outside_frames(reading: Reading, group: _Group, app: str | None, *, has_fra
     involved += [Involved(name=addon.name, part="signed") for addon in signed]
     named = named_in(reading.prose, app)
     if has_frames or involved or group.addon:
-        named = [each for each in named if each.part == "named" and stem(each.name) != "manager"]
+        is_traced = group.addon is not None
+        named = [
+            each for each in named if each.part == "named" and stem(each.name) != "manager" and not is_traced
+        ]
     elif not named:
         # A short paste without frames: whatever add-on its lines speak of.
         lines = [line.text for line in reading.lines if line.role is not Role.PROSE]

@@ -9,60 +9,62 @@ from fixbook_kb.logs.patterns import Pattern
 
 # Words that hardly any other field uses.
 _OUR_FIELD = Pattern(
-    r"torch|cuda|vram|\blora|safetensors|comfy|diffus|sdxl|\bsd ?(?:1\.5|3|webui)|\bvae\b|controlnet|txt2img"
-    r"|img2img|inpaint|gradio|xformers|transformers|hugging ?face|rocm|zluda|sampler|webui|\bckpt|gguf|kohya"
-    r"|dreambooth|custom.node|civitai|bitsandbytes|onnx|triton|insightface|\bunet|\blatent|upscal|nvidia|directml"
-    r"|fooocus|onetrainer|simpletuner|swarmui|invokeai|ai.toolkit|fluxgym|pinokio|stability ?matrix|a1111",
+    r"torch|cuda|vram|\blora|safetensors|comfy|diffus|sdxl|\bsd ?(?:1\.5|3|webui)|\bvae\b|controlnet"
+    r"|txt2img|img2img|inpaint|gradio|xformers|transformers|hugging ?face|rocm|zluda|sampler|webui|\bckpt"
+    r"|gguf|kohya|dreambooth|custom.node|civitai|bitsandbytes|onnx|triton|insightface|\bunet|\blatent"
+    r"|upscal|nvidia|directml|fooocus|onetrainer|simpletuner|swarmui|invokeai|ai.toolkit|fluxgym|pinokio"
+    r"|stability ?matrix|a1111",
     re.ASCII,
 )
 # Words that fit it, where nothing speaks of another program.
 _NEAR_OUR_FIELD = Pattern(
-    r"\b(?:nodes?|workflows?|extensions?|add-?ons?|models?|checkpoints?|train\w*|generat\w+|images?|pictures?"
-    r"|videos?|prompts?|gpus?|caption\w*|datasets?|epochs?|python\w*|pip|venv|requirements|masks?|flux|wan|qwen"
-    r"|manager|forge|sd|ui|gui|frontend|subgraphs?|queue|render\w*|embeddings?|\w+\.(?:bat|py|ps1))\b"
-    r"|节点|節點|工作流|插件|模型|训练|訓練|生成|图|圖|显存|ノード|学習|モデル|노드|학습|модел|генерац|нод[аыу]",
+    r"\b(?:nodes?|workflows?|extensions?|add-?ons?|models?|checkpoints?|train\w*|generat\w+|images?"
+    r"|pictures?|videos?|prompts?|gpus?|caption\w*|datasets?|epochs?|python\w*|pip|venv|requirements|masks?"
+    r"|flux|wan|qwen|manager|forge|sd|ui|gui|frontend|subgraphs?|queue|render\w*|embeddings?|\w+\.(?:bat|py"
+    r"|ps1))\b|节点|節點|工作流|插件|模型|训练|訓練|生成|图|圖|显存|ノード|学習|モデル|노드|학습|модел"
+    r"|генерац|нод[аыу]",
     re.ASCII,
 )
 _OTHER_PROGRAMS = Pattern(
-    r"npm (?:err|error|warn)|node_modules|node:internal|\b(?:yarn|pnpm|webpack|vite|eslint|next\.js|react|angular"
-    r"|eaddrinuse|enoent|enospc|eacces|econnrefused|django|flask|celery|airflow|ansible|scrapy|odoo|jenkins"
-    r"|postgres\w*|psql|psycopg2?|mysql\w*|mariadb|mongo\w*|redis|sqlstate|elasticsearch|kafka|hadoop|hdfs|spark"
-    r"|nginx|apache2?|httpd|tomcat|gradle|maven|kubectl|kubelet|terraform|helm|wordpress|laravel|php|composer"
-    r"|rails|bundler|xcodebuild|cocoapods|flutter|android|unity|unreal|minecraft|steam|excel|outlook|powerpoint"
-    r"|photoshop|printer|bluetooth|wi-?fi|iphone|goroutine|home ?assistant|tsc|dpkg)\b"
-    r"|\bjavax?\.\w+\.|\.(?:java|kt|scala|rb|php|go|tsx?|jsx):\d|\bora-\d{5}|error\[e\d{4}\]|error (?:ts|cs)\d{4}"
-    r"|error \d{4} \(\w{5}\)|could not extend file|pg_wal|cargo build",
+    r"npm (?:err|error|warn)|node_modules|node:internal|\b(?:yarn|pnpm|webpack|vite|eslint|next\.js|react"
+    r"|angular|eaddrinuse|enoent|enospc|eacces|econnrefused|django|flask|celery|airflow|ansible|scrapy|odoo"
+    r"|jenkins|postgres\w*|psql|psycopg2?|mysql\w*|mariadb|mongo\w*|redis|sqlstate|elasticsearch|kafka"
+    r"|hadoop|hdfs|spark|nginx|apache2?|httpd|tomcat|gradle|maven|kubectl|kubelet|terraform|helm|wordpress"
+    r"|laravel|php|composer|rails|bundler|xcodebuild|cocoapods|flutter|android|unity|unreal|minecraft|steam"
+    r"|excel|outlook|powerpoint|photoshop|printer|bluetooth|wi-?fi|iphone|goroutine|home ?assistant|tsc"
+    r"|dpkg)\b|\bjavax?\.\w+\.|\.(?:java|kt|scala|rb|php|go|tsx?|jsx):\d|\bora-\d{5}|error\[e\d{4}\]"
+    r"|error (?:ts|cs)\d{4}|error \d{4} \(\w{5}\)|could not extend file|pg_wal|cargo build",
     re.ASCII,
 )
 _COMPLAINT = Pattern(
-    r"n['’]t\b|\b(?:not|no|none|nothing|nowhere|never|cannot|cant|wont|doesnt|dont|didnt|isnt|unable|without"
-    r"|errors?|fail\w*|crash\w*|broke\w*|breaks?|bug\w*|problems?|issues?|troubles?|wrong\w*|incorrect\w*|bad\w*"
-    r"|stuck|hang\w*|hung|freez\w*|froze\w*|stop\w*|clos(?:es|ed|ing)|exits?|quits?|dies|died|killed|missing|gone"
-    r"|disappear\w*|vanish\w*|lost|loses?|slow\w*|forever|lag\w*|black|blank|empty|gr[ae]y|nois[ey]|blurry|garbage"
-    r"|distort\w*|artifacts?|glitch\w*|weird|strange|odd|corrupt\w*|worse|ruin\w*|ignor\w*|instead|although|though"
-    r"|but|only|still|keeps?|suddenly|sudden|anymore|since|exception|traceback|oom|out of (?:memory|v?ram)|nan|red"
-    r"|refus\w*|reject\w*|complain\w*|conflicts?|mismatch\w*|incompatible|unusable|invalid|undefined|duplicat\w*"
-    r"|disconnect\w*|reconnecting|loops?|endless\w*|leaks?|too|throws?|raises?|warning|times? out|timeout|drops?"
-    r"|identical|unchanged|washed|overlap\w*|resets?|reverts?|stays?|even (?:when|with|if|after)|whatever"
-    r"|nicht|kein\w*|fehler\w*|erreur|pas|não|erro|falla|errore|non)\b"
-    r"|错|錯|失败|失敗|无法|無法|不|没|沒|崩|卡|黑|慢|闪退|问题|問題|异常|消失|エラー|ない|ません|できず|오류|에러|안 |않"
-    r"|ошибк|\Wне |вылет",
+    r"n['’]t\b|\b(?:not|no|none|nothing|nowhere|never|cannot|cant|wont|doesnt|dont|didnt|isnt|unable"
+    r"|without|errors?|fail\w*|crash\w*|broke\w*|breaks?|bug\w*|problems?|issues?|troubles?|wrong\w*"
+    r"|incorrect\w*|bad\w*|stuck|hang\w*|hung|freez\w*|froze\w*|stop\w*|clos(?:es|ed|ing)|exits?|quits?"
+    r"|dies|died|killed|missing|gone|disappear\w*|vanish\w*|lost|loses?|slow\w*|forever|lag\w*|black|blank"
+    r"|empty|gr[ae]y|nois[ey]|blurry|garbage|distort\w*|artifacts?|glitch\w*|weird|strange|odd|corrupt\w*"
+    r"|worse|ruin\w*|ignor\w*|instead|although|though|but|only|still|keeps?|suddenly|sudden|anymore|since"
+    r"|exception|traceback|oom|out of (?:memory|v?ram)|nan|red|refus\w*|reject\w*|complain\w*|conflicts?"
+    r"|mismatch\w*|incompatible|unusable|invalid|undefined|duplicat\w*|disconnect\w*|reconnecting|loops?"
+    r"|endless\w*|leaks?|too|throws?|raises?|warning|times? out|timeout|drops?|identical|unchanged|washed"
+    r"|overlap\w*|resets?|reverts?|stays?|even (?:when|with|if|after)|whatever|nicht|kein\w*|fehler\w*"
+    r"|erreur|pas|não|erro|falla|errore|non)\b|错|錯|失败|失敗|无法|無法|不|没|沒|崩|卡|黑|慢|闪退|问题"
+    r"|問題|异常|消失|エラー|ない|ません|できず|오류|에러|안 |않|ошибк|\Wне |вылет",
     re.ASCII,
 )
 _REQUEST = Pattern(
-    r"feature (?:request|suggestion|idea)|\[(?:feature|feat|request|enhancement|suggestion)|^\W*(?:suggestion|idea)\b"
-    r"|would (?:be|it be) (?:\w+ )?(?:nice|great|good|cool|helpful|useful|awesome|possible|handy|amazing)"
-    r"|(?:please|pls|could you|can you|can we|could we|would you)(?: please| consider)? "
-    r"(?:add|support|implement|include|provide|have|get|make)(?:ing)?\b"
-    r"|\bi(?: would|['’]d)(?: really)? (?:love|like) (?:to (?:see|have|request|suggest|propose)|an?|it if)\b"
-    r"|\bi wish\b|any plans?\b|are there plans|do you plan|is it planned|when will|\badd support\b|\broadmap\b"
+    r"feature (?:request|suggestion|idea)|\[(?:feature|feat|request|enhancement|suggestion)"
+    r"|^\W*(?:suggestion|idea)\b|would (?:be|it be) (?:\w+ )?(?:nice|great|good|cool|helpful|useful|awesome"
+    r"|possible|handy|amazing)|(?:please|pls|could you|can you|can we|could we|would you)(?: please"
+    r"| consider)? (?:add|support|implement|include|provide|have|get|make)(?:ing)?\b|\bi(?: would"
+    r"|['’]d)(?: really)? (?:love|like) (?:to (?:see|have|request|suggest|propose)|an?|it if)\b|\bi wish\b"
+    r"|any plans?\b|are there plans|do you plan|is it planned|when will|\badd support\b|\broadmap\b"
     r"|希望(?:能|可以|增加|添加|支持)|建议(?:增加|添加|支持)|能否(?:增加|添加|支持)|功能请求",
     re.ASCII | re.MULTILINE,
 )
 _THANKS = Pattern(
     r"\b(?:works?|working|runs?|running) (?:\w+ )?(?:great|fine|perfectly|well|now|flawlessly)\W*$"
-    r"|just want(?:ed)? to (?:say|thank)|\bno (?:problems?|issues?|errors?|complaints?)(?: at all| so far)?\W*$"
-    r"|^\W*(?:thanks|thank you)\b|keep up the",
+    r"|just want(?:ed)? to (?:say|thank)|\bno (?:problems?|issues?|errors?|complaints?)(?: at all"
+    r"| so far)?\W*$|^\W*(?:thanks|thank you)\b|keep up the",
     re.ASCII,
 )
 # What a request or thanks must also have, to count as a report.
@@ -72,8 +74,9 @@ _PLAIN_FAILURE = Pattern(
     re.ASCII,
 )
 _WENT_WELL = Pattern(
-    r"^(?:to see the gui go to|\W*running on local url|startup time:|prompt executed in|model saved|model loaded in"
-    r"|app started successful|invoke running on|training (?:has )?(?:ended|finished|complete))",
+    r"^(?:to see the gui go to|\W*running on local url|startup time:|prompt executed in|model saved"
+    r"|model loaded in|app started successful|invoke running on|training (?:has )?(?:ended|finished"
+    r"|complete))",
     re.IGNORECASE,
 )
 _SHORTEST_WHOLE_LOG = 4
@@ -82,7 +85,7 @@ _SHORTEST_WHOLE_LOG = 4
 def subject_of(reading: Reading, faults: list[Fault], app: str | None) -> Subject:
     text, prose = reading.text.lower(), reading.prose.lower()
     has_addon = any(addon.part != "guessed" for fault in faults for addon in fault.addons)
-    is_ours = bool(app or has_addon or _OUR_FIELD.search(text))
+    is_ours = bool(app or has_addon or faults[0].node or _OUR_FIELD.search(text))
     if not is_ours and _OTHER_PROGRAMS.search(text):
         return "foreign"
     complains = bool(prose and _COMPLAINT.search(prose))
@@ -106,9 +109,9 @@ def _is_pythons_message(error: str) -> bool:
 
 
 def _asks_or_thanks(prose: str) -> bool:
-    return bool(_REQUEST.search(prose) or _THANKS.match(prose) or _is_content(prose)) and not _PLAIN_FAILURE.search(
-        prose
-    )
+    return bool(
+        _REQUEST.search(prose) or _THANKS.match(prose) or _is_content(prose)
+    ) and not _PLAIN_FAILURE.search(prose)
 
 
 def _is_content(prose: str) -> bool:
@@ -123,10 +126,7 @@ def _went_well(reading: Reading, faults: list[Fault]) -> bool:
         return False
     return all(
         error.role is Role.WARNING
-        or (
-            not EXCEPTION.match(error.text)
-            and error.line < _first_end(ends, error.file)
-        )
+        or (not EXCEPTION.match(error.text) and error.line < _first_end(ends, error.file))
         for error in reading.errors
     )
 

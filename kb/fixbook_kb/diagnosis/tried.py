@@ -9,23 +9,23 @@ from fixbook_kb.logs.patterns import Pattern
 _DEEDS = Pattern(
     r"(?P<rebuild>(?:fresh|clean|brand.new|new) (?:\w+ )?(?:re)?(?:install\w*|download|clone|copy|venv)"
     r"|from (?:scratch|zero|nothing)|(?:delet|remov|recreat|rebuil|wip|reset)\w* (?:the |my |its )?\W?venv"
-    r"|删\w{0,2} ?venv)"
-    r"|(?P<requirements>(?:re-?)?install\w* (?:-r |(?:all |the |its |their )+)?(?:requirements|dependencies))"
-    r"|(?P<reinstall>re-?install\w*|re-?clon\w+|install\w* (?:it |them )?(?:again|anew|afresh)|重装|重新安装)"
-    r"|(?P<back>roll\w* back|revert\w*|downgrad\w+|(?:went|going|go) back to|回退)"
-    r"|(?P<current>up.to.date|(?:is|are|am|i'm|both|already) (?:\w+ )?(?:on |at |using |running )?(?:the|its|their) "
-    r"(?:very )?(?:latest|newest)|已经?是最新|都是最新)"
+    r"|删\w{0,2} ?venv)|(?P<requirements>(?:re-?)?install\w* (?:-r |(?:all |the |its "
+    r"|their )+)?(?:requirements|dependencies))|(?P<reinstall>re-?install\w*|re-?clon\w+|install\w* (?:it "
+    r"|them )?(?:again|anew|afresh)|重装|重新安装)|(?P<back>roll\w* back|revert\w*|downgrad\w+|(?:went"
+    r"|going|go) back to|回退)|(?P<current>up.to.date|(?:is|are|am|i'm|both|already) (?:\w+ )?(?:on |at "
+    r"|using |running )?(?:the|its|their) (?:very )?(?:latest|newest)|已经?是最新|都是最新)"
     r"|(?P<update>\bupdat(?:ed|ing)|\bupgrad(?:ed|ing)|git pull|更新[了过]|升级[了过])"
     r"|(?P<disable>disabl(?:ed|ing)|--disable-all-(?:custom-nodes|extensions)|禁用)"
-    r"|(?P<cache>clear\w* (?:\w+ ){0,2}(?:cache|cookies)|(?:another|other|different|several) browsers?|incognito)",
+    r"|(?P<cache>clear\w* (?:\w+ ){0,2}(?:cache|cookies)|(?:another|other|different|several) browsers?"
+    r"|incognito)",
     re.IGNORECASE | re.ASCII,
 )
 _IN_VAIN = Pattern(
     r"\btried\b|\balready\b|\bstill\b|\beven after\b|\bsame\b|\bpersists?|\bremains?\b|\bstays\b|no avail"
-    r"|(?:n['’]?t|not|never|nothing|none|neither)(?: \w+){0,3} (?:help|fix|solv|resolv|chang|cur)"
-    r"|(?:did|does)(?: not|n['’]?t) work either|did(?: not|n['’]?t) work\W*$|did nothing|(?:changed|helped) nothing"
-    r"|(?:no|without(?: any)?) (?:luck|change|success|effect|difference|better|help|joy)|(?:several|many|\d) times"
-    r"|\btwice\b|还是|仍然|依然|依旧|同样|也不行|没用|无效",
+    r"|(?:n['’]?t|not|never|nothing|none|neither)(?: \w+){0,3} (?:help|fix|solv|resolv|chang|cur)|(?:did"
+    r"|does)(?: not|n['’]?t) work either|did(?: not|n['’]?t) work\W*$|did nothing|(?:changed"
+    r"|helped) nothing|(?:no|without(?: any)?) (?:luck|change|success|effect|difference|better|help|joy)"
+    r"|(?:several|many|\d) times|\btwice\b|还是|仍然|依然|依旧|同样|也不行|没用|无效",
     re.IGNORECASE | re.ASCII,
 )
 # "Since I updated" tells how the fault began, and "should I update" asks.
@@ -36,15 +36,18 @@ _NO_ATTEMPT = Pattern(
 )
 _REPORTED = Pattern(r"\b(?:i|we)(?: have|['’]ve)(?: also)? $", re.IGNORECASE)
 _THE_APP = Pattern(
-    r"comfy(?:ui)?(?![\w-])(?! manager)|web.?ui(?![\w-])|a1111|auto(?:matic)?1111|forge|fooocus|kohya|sd\.?next|swarm"
-    r"|invoke|trainer|tuner|toolkit|fluxgym|the app|sd-scripts",
+    r"comfy(?:ui)?(?![\w-])(?! manager)|web.?ui(?![\w-])|a1111|auto(?:matic)?1111|forge|fooocus|kohya"
+    r"|sd\.?next|swarm|invoke|trainer|tuner|toolkit|fluxgym|the app|sd-scripts",
     re.IGNORECASE,
 )
-_AN_ADDON = Pattern(r"\b(?:nodes?|packs?|extensions?|plugins?|add-?ons?)\b|插件|节点", re.IGNORECASE | re.ASCII)
+_AN_ADDON = Pattern(
+    r"\b(?:nodes?|packs?|extensions?|plugins?|add-?ons?)\b|插件|节点", re.IGNORECASE | re.ASCII
+)
 _EVERYTHING = Pattern(r"\b(?:everything|all|both)\b|全部|都", re.IGNORECASE | re.ASCII)
 _SOMETHING_ELSE = Pattern(
-    r"^\W*(?:\w+ ){0,2}?(?:drivers?|python|pip|(?:py)?torch|cuda|windows|xformers|git|numpy|transformers|diffusers"
-    r"|frontend|bios|models?|rocm|hip|zluda|visual|packages?|triton|opencv|insightface|onnx\w*|workflow|settings?)\b",
+    r"^\W*(?:\w+ ){0,2}?(?:drivers?|python|pip|(?:py)?torch|cuda|windows|xformers|git|numpy|transformers"
+    r"|diffusers|frontend|bios|models?|rocm|hip|zluda|visual|packages?|triton|opencv|insightface|onnx\w*"
+    r"|workflow|settings?)\b",
     re.IGNORECASE,
 )
 _STEPS = {
@@ -64,7 +67,9 @@ def tried_in(prose: str, app: str | None, *, has_addon: bool) -> list[str]:
     for place, sentence in enumerate(sentences):
         deeds = list(_DEEDS.finditer(sentence))
         # "I reinstalled it. Same error."
-        outcome = " ".join(each[:300] for each in sentences[place : place + 2] if len(each) < 45 or each is sentence)
+        outcome = " ".join(
+            each[:300] for each in sentences[place : place + 2] if len(each) < 45 or each is sentence
+        )
         for deed in deeds:
             before = sentence[max(deed.start() - 60, 0) : deed.start()]
             is_told = deed.lastgroup == "current" or _REPORTED.search(before) or _is_second_install(deed)

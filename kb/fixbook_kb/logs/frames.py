@@ -72,7 +72,9 @@ def addon_in(text: str) -> str | None:
 def frame_of(text: str) -> Frame | None:
     if found := _PYTHON_FRAME.match(text):
         path = found["quoted"] or found["bare"]
-        return Frame(re.sub(r"[\\/]+", "/", path), found["function"] or found["called"] or "", *owner_of(path))
+        return Frame(
+            re.sub(r"[\\/]+", "/", path), found["function"] or found["called"] or "", *owner_of(path)
+        )
     if "http" in text and (found := _BROWSER_FRAME.search(text)):
         return Frame(found["path"], found["function"] or "", *owner_of(found["path"]), in_browser=True)
     return None

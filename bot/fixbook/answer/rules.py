@@ -1,0 +1,66 @@
+"""Rules against a fault: their signatures when the report is read, their conditions when it is answered."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from fixbook_index.cases.rules import Rules
+from fixbook_kb.cases.conditions import check
+from fixbook_kb.cases.model import Case
+from fixbook_kb.cases.signatures import Hit, SignatureFinder
+from fixbook_kb.diagnosis.model import Diagnosis, Fault
+from fixbook_kb.environment.model import Environment
+from fixbook_kb.logs.model import Line, Reading, Role
+
+_SHORT_PASTE = 15
+_QUOTE_LENGTH = 160
+
+
+def with_rule_hits(diagnosis: Diagnosis, reading: Reading, rules: Rules) -> Diagnosis:
+    if diagnosis.subject != "fault":
+        return diagnosis
+    faults = [
+        fault.model_copy(
+            update={"rules": _hits(_lines_of(fault, reading, is_main=not place), reading, rules)}
+        )
+        for place, fault in enumerate(diagnosis.faults)
+    ]
+    return diagnosis.model_copy(update={"faults": faults})
+
+
+def _lines_of(fault: Fault, reading: Reading, *, is_main: bool) -> tuple[Line, ...]:
+    """The routine output of a long log holds every word, so a rule reads only what belongs to its fault."""
+    if is_main and len(reading.lines) <= _SHORT_PASTE:
+        return reading.lines
+    errors = {
+        index
+        for index in fault.errors
+        if index == fault.errors[0] or reading.errors[index].role is not Role.WARNING or not fault.error
+    }
+    return tuple(
+        line for line in reading.lines if line.error in errors or (is_main and line.role is Role.PROSE)
+    )
+
+
+def _hits(lines: tuple[Line, ...], reading: Reading, rules: Rules) -> dict[str, list[Hit]]:
+    own = replace(reading, lines=lines)
+    finder = SignatureFinder(own, of_symptoms=True)
+    hits = defaultdict(list)
+    for id, number in rules.cued_signatures(own.text):
+        if (hit := finder.find(rules.at(id).signatures[number])) and hit.place != "frame":
+            hits[id].append(hit.model_copy(update={"text": hit.text[:_QUOTE_LENGTH]}))
+    return hits
+
+
+def applying(
+    rules: Rules, fault: Fault, facts: Mapping[str, str], environment: Environment
+) -> Iterator[tuple[Case, Hit | None]]:
+    """The rules whose conditions are all known to hold, each with its best hit."""
+
+    def hold(conditions: list[str]) -> bool:
+        return all(check(each, environment, facts).state == "holds" for each in conditions)
+
+    for id, has_signatures, conditions in rules.conditions():
+        hits = [hit for hit in fault.rules.get(id, []) if hold(hit.needs)]
+        if (hits or not has_signatures) and hold(conditions):
+            yield rules.at(id), min(hits, key=lambda hit: hit.weak, default=None)
