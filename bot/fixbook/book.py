@@ -66,7 +66,7 @@ class Fixbook:
         reading = read(report, MARKERS)
 
         def look_up() -> Evidence:
-            evidence = gather(report, reading, self.index, self._shelf.index_encoder)
+            evidence = gather(report, reading, self.index, self._shelf.index_encoder, self._shelf.apps)
             threads = self._shelf.similar_threads(report, reading, as_of=as_of, limit=similar)
             return evidence.model_copy(
                 update={"threads": threads, "notices": evidence.notices + self.notices}
@@ -96,7 +96,15 @@ class Fixbook:
         self, evidence: Evidence, *, without: Collection[str] = (), ruled_out: Collection[str] = ()
     ) -> Answer:
         """The quick half of `ask`."""
-        return conclude(evidence, self.index, without=without, votes=self.votes, ruled_out=ruled_out)
+        return conclude(
+            evidence,
+            self.index,
+            apps=self._shelf.apps,
+            history=self._shelf.history,
+            without=without,
+            votes=self.votes,
+            ruled_out=ruled_out,
+        )
 
     def case_ids(self) -> list[str]:
         return list(self.index.ids)

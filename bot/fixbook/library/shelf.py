@@ -16,6 +16,7 @@ from fixbook_index.progress import Progress, no_progress
 from fixbook_index.threads.search import ThreadIndex
 from fixbook_kb.apps.library import Apps
 from fixbook_kb.cases.library import BUNDLED, CaseFile, case_files
+from fixbook_kb.history import History
 from fixbook_kb.logs.model import Reading, Report
 from fixbook_kb.logs.redact import redact
 from fixbook_kb.problems import BadInput, BrokenCase
@@ -33,6 +34,7 @@ class Shelf:
         self.profiles = LiveProfiles(settings.home / "apps")
         self._progress = progress
         self._lock = threading.RLock()
+        self.history = History()
         self._bundled = case_files(BUNDLED) if self.settings.bundled_cases else []
         self._encoder: Encoder | None = None
         self._model_tried: float | None = None

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from fixbook.answer.conclude import conclude, gather, weigh
+from fixbook.answer.conclude import conclude, gather
+from fixbook.answer.consider import consider
 from fixbook.answer.model import Answer
 from fixbook.library.shelf import Shelf
 from fixbook_index.cases.index import CaseIndex, build_index
@@ -14,6 +15,7 @@ from fixbook_kb.apps.lint import lint_profile
 from fixbook_kb.cases.library import CaseFile, case_files, load_library, read_case
 from fixbook_kb.cases.lint import lint_case
 from fixbook_kb.cases.model import Case
+from fixbook_kb.environment.read import MARKERS
 from fixbook_kb.logs.model import Part, Report
 from fixbook_kb.logs.read import read
 from fixbook_kb.problems import BadInput, BrokenCase
@@ -69,7 +71,7 @@ def _case_problems(shelf: Shelf, paths: Sequence[Path], apps: Apps) -> list[str]
                 *(
                     _example_problems(shelf, index, case)
                     if case.basis == "case"
-                    else _rule_problems(index, case)
+                    else _rule_problems(shelf, index, case)
                 ),
             ]
             problems += [f"{file.path}: {problem}" for problem in found]
@@ -92,8 +94,8 @@ def _index_of(shelf: Shelf, layers: Sequence[Sequence[CaseFile]]) -> CaseIndex:
 
 
 def _answer(shelf: Shelf, index: CaseIndex, report: Report) -> Answer:
-    evidence = gather(report, read(report), index, shelf.encoder)
-    return conclude(evidence, index, without=(), votes={})
+    evidence = gather(report, read(report, MARKERS), index, shelf.encoder, shelf.apps)
+    return conclude(evidence, index, apps=shelf.apps, history=shelf.history, without=(), votes={})
 
 
 def _example_problems(shelf: Shelf, index: CaseIndex, case: Case) -> Iterator[str]:
@@ -109,11 +111,12 @@ def _example_problems(shelf: Shelf, index: CaseIndex, case: Case) -> Iterator[st
         yield "near_miss: it gets a sure answer from this case"
 
 
-def _rule_problems(index: CaseIndex, rule: Case) -> Iterator[str]:
+def _rule_problems(shelf: Shelf, index: CaseIndex, rule: Case) -> Iterator[str]:
     def applies(text: str) -> bool:
         report = Report((Part(text),))
-        weighed = weigh(gather(report, read(report), index, None), index, without=(), votes={})
-        return any(each.rule == rule.id for agenda in weighed.agendas for each in agenda.proposals)
+        evidence = gather(report, read(report, MARKERS), index, None, shelf.apps)
+        considered = consider(evidence, index, apps=shelf.apps, history=shelf.history, without=(), votes={})
+        return any(each.rule == rule.id for agenda in considered.agendas for each in agenda.proposals)
 
     if not applies(rule.example):
         yield "example: this rule proposes nothing for it"

@@ -1,0 +1,129 @@
+"""The verdict on some evidence, and all that is proposed for each of its faults."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from fixbook.answer.evidence import Evidence
+from fixbook.answer.matches import evidence_for, fit_case, fitter_for
+from fixbook.answer.model import Match
+from fixbook.answer.plan import Agenda, Proposal
+from fixbook.answer.proposals import from_case, from_finding, from_rules
+from fixbook.answer.rules import with_rule_hits
+from fixbook_index.cases.index import CaseIndex
+from fixbook_index.ranking.decide import Decision, contenders_of, decide
+from fixbook_index.ranking.question import best_question
+from fixbook_index.ranking.situation import Situation
+from fixbook_index.ranking.weights import fitted_weights
+from fixbook_kb.advice.machine import Machine
+from fixbook_kb.advice.order import advise
+from fixbook_kb.apps.library import Apps
+from fixbook_kb.diagnosis.facts import Circumstances
+from fixbook_kb.diagnosis.model import Diagnosis
+from fixbook_kb.diagnosis.read import diagnose
+from fixbook_kb.environment.findings import findings
+from fixbook_kb.environment.model import Finding, Question
+from fixbook_kb.environment.questions import with_replies
+from fixbook_kb.history import History
+from fixbook_kb.logs.model import Part, Report
+from fixbook_kb.logs.read import read
+
+
+@dataclass(frozen=True)
+class Considered:
+    """All that is known and proposed, before the plan puts it in order."""
+
+    diagnosis: Diagnosis
+    decision: Decision
+    question: Question | None
+    findings: list[Finding]
+    matches: list[Match]
+    faults: list[Circumstances]
+    agendas: list[Agenda]  # One for each fault.
+
+
+def consider(
+    evidence: Evidence,
+    index: CaseIndex,
+    *,
+    apps: Apps,
+    history: History,
+    without: Collection[str],
+    votes: Mapping[str, int],
+) -> Considered:
+    environment = evidence.environment
+    diagnosis = evidence.diagnosis or _diagnosis_of_error(evidence, index)
+    off = {case.id for name in without if (case := index.get(name))}
+    found = [
+        finding if finding.case and index.get(finding.case) else finding.model_copy(update={"case": None})
+        for finding in findings(environment)
+        if finding.case not in off
+    ]
+    decision, question = _decide(evidence, index, apps, found, off)
+    if diagnosis.subject in ("healthy", "request") and not _speaks_anyway(decision, diagnosis):
+        decision, question = Decision("none", []), None
+    app = environment.app or diagnosis.app
+    faults = [Circumstances(fault, app, environment, apps, history) for fault in diagnosis.faults]
+    machine = Machine(environment, apps)
+    # Words such as "extension" fit several apps, but only ComfyUI has nodes and workflows.
+    if faults[0].facts(None)["fault.app"] == "comfyui":
+        machine = machine.assuming(["app == comfyui"])
+    proposals: list[list[Proposal]] = [[] for _ in faults]
+    matches, is_sure = [], decision.verdict == "match"
+    for rank, each in enumerate(decision.shown):
+        own = next((n for n, one in enumerate(faults) if each.hit and each.hit.error in one.fault.errors), 0)
+        fitter = fitter_for(each, machine, evidence.error, faults[own])
+        advice = advise(each.case, fitter, votes)
+        matches.append(match := fit_case(each.case, fitter, advice, evidence=evidence_for(each)))
+        proposals[own] += from_case(each, advice, match.cause, faults[own].fault, is_sure=is_sure, rank=rank)
+    if diagnosis.subject not in ("foreign", "request"):
+        for finding in found:
+            if finding.case not in [match.id for match in matches[:1] if is_sure]:
+                proposals[0] += from_finding(finding, index.get(finding.case or ""), machine, votes)
+    is_harmless = is_sure and decision.shown[0].case.harmless
+    for place, circumstances in enumerate(faults):
+        if diagnosis.subject == "fault" and (
+            place or not is_harmless or circumstances.fault.stage == "start"
+        ):
+            proposals[place] += from_rules(index.rules, circumstances, machine, without=without)
+    agendas = [
+        Agenda(each, one.fault.fatal or not one.fault.stage)
+        for each, one in zip(proposals, faults, strict=True)
+    ]
+    return Considered(diagnosis, decision, question, found, matches, faults, agendas)
+
+
+def _diagnosis_of_error(evidence: Evidence, index: CaseIndex) -> Diagnosis:
+    """For evidence that was stored without one, its error line is all that is left of the report."""
+    reading = read(Report((Part(evidence.error.text if evidence.error else ""),)))
+    return with_rule_hits(diagnose(reading, evidence.environment.app), reading, index.rules)
+
+
+def _decide(
+    evidence: Evidence, index: CaseIndex, apps: Apps, found: list[Finding], off: Collection[str]
+) -> tuple[Decision, Question | None]:
+    environment = evidence.environment
+    situation = Situation(
+        environment, evidence.trouble, evidence.has_story, {finding.case for finding in found}
+    )
+    weights = fitted_weights(with_model=evidence.with_model)
+    candidates = [
+        (case, candidate)
+        for candidate in evidence.candidates
+        if (case := index.get(candidate.id)) and case.id not in off
+    ]
+    decision = decide(contenders_of(candidates, situation), situation, weights)
+
+    def decide_if(fact: str, choice: str) -> Decision:
+        supposed = replace(situation, environment=with_replies(environment, {fact: choice}, apps))
+        return decide(
+            contenders_of([pair for pair in candidates if pair[1].hits], supposed), supposed, weights
+        )
+
+    return decision, best_question(decision.shown, decide_if) if decision.verdict == "possible" else None
+
+
+def _speaks_anyway(decision: Decision, diagnosis: Diagnosis) -> bool:
+    """A case may know that a line is a fault though the app started, or though it is quoted in a wish."""
+    if not decision.shown or not (best := decision.shown[0]).proven:
+        return False
+    return not (diagnosis.subject == "healthy" and best.case.harmless)
