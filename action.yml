@@ -43,6 +43,7 @@ runs:
           exit 2
         fi
 
+    # The job's own Python stays as it is. So each script sets LD_LIBRARY_PATH, which a self-hosted runner needs.
     - id: python
       uses: actions/setup-python@v6
       with:
@@ -58,6 +59,7 @@ runs:
         SCREENSHOTS: ${{ inputs.screenshots }}
         TASK: ${{ inputs.task }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         package="$GITHUB_ACTION_PATH"
         if [ "$TASK" = reply ] && [ "$SCREENSHOTS" != false ]; then package+="[ocr]"; fi
         "$PYTHON" -m venv fixbook-venv
@@ -81,7 +83,9 @@ runs:
         FIXBOOK_GITHUB_API_URL: ${{ github.api_url }}
         FIXBOOK_GITHUB_TOKEN: ${{ inputs.token }}
         DRY_RUN: ${{ inputs.dry-run }}
+        PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         if [ "$DRY_RUN" != false ]; then export FIXBOOK_GITHUB_DRY_RUN="$DRY_RUN"; fi
         "$RUNNER_TEMP/fixbook-venv/bin/fixbook" github reply
 
@@ -94,7 +98,9 @@ runs:
         FIXBOOK_GITHUB_API_URL: ${{ github.api_url }}
         FIXBOOK_GITHUB_TOKEN: ${{ inputs.token }}
         REPOSITORIES: ${{ inputs.repositories }}
+        PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         if [ -d .github/fixbook/cases ]; then export FIXBOOK_CASE_FOLDERS=.github/fixbook/cases; fi
         "$RUNNER_TEMP/fixbook-venv/bin/fixbook" setup
         set -o noglob

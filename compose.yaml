@@ -28,10 +28,17 @@ services:
 
   discord:
     <<: *fixbook
-    command: ["discord"]
     profiles: ["discord"]
+    restart: unless-stopped
     # Discord resets the token of a bot that logs in a thousand times a day, as one in a crash loop would.
-    restart: on-failure:5
+    # So a start waits if the last was less than two minutes ago.
+    entrypoint:
+      - sh
+      - -c
+      - >-
+        if find /data -maxdepth 1 -name discord.started -mmin -2 | grep -q .; then sleep 120; fi;
+        touch /data/discord.started;
+        exec sh /opt/fixbook/entrypoint.sh discord
     healthcheck:
       disable: true
 

@@ -1,4 +1,4 @@
-"""Run fixbook or its tests from a fresh checkout, with nothing but Python 3.11 or later.
+"""Run fixbook or its tests from a fresh checkout, with nothing but Python 3.11 to 3.14.
 
     python dev.py ask examples/zluda.log     any fixbook command
     python dev.py test [PYTEST ARGUMENTS]    the tests
@@ -35,15 +35,16 @@ def install(*, extra: str) -> None:
         shutil.rmtree(VENV, ignore_errors=True)
         sys.exit("Could not make .venv. On Debian and Ubuntu, install the package python3-venv.")
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]" if extra else "."]
-    # The pinned versions have no build for every platform and Python.
-    if not succeeds(*pip, "--constraint", "constraints.txt") and not succeeds(*pip):
+    # The pinned versions have no build for every platform and Python, and an older build beats compiling.
+    pinned = ["--constraint", "constraints.txt", "--only-binary=:all:"]
+    if not succeeds(*pip, *pinned) and not succeeds(*pip, "--prefer-binary"):
         sys.exit("The installation failed. pip's reason is above.")
     stamp.touch()
 
 
 def main(words: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("fixbook needs Python 3.11 or later.")
+    if not (3, 11) <= sys.version_info < (3, 15):
+        sys.exit("fixbook needs Python 3.11, 3.12, 3.13 or 3.14: its libraries have no build for others.")
     if not words:
         sys.exit(__doc__)
     if words[0] == "test":

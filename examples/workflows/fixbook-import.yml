@@ -3,6 +3,7 @@
 name: fixbook import
 
 on:
+  # GitHub switches this off in a public repository after 60 idle days. Enable it again in the Actions tab.
   schedule:
     - cron: "17 4 * * *"
   workflow_dispatch:

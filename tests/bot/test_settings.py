@@ -48,6 +48,16 @@ def test_a_misspelt_variable_is_an_error(config, monkeypatch):
 
 
 def test_somebody_elses_variable_is_only_mentioned(config, monkeypatch, capsys):
-    monkeypatch.setenv("FIXBOOK_PORT_80_TCP", "tcp://service:80")
+    monkeypatch.setenv("FIXBOOK_BUILD_NUMBER", "tcp://service:80")
     load_settings()
-    assert "ignoring FIXBOOK_PORT_80_TCP" in capsys.readouterr().err
+    assert "ignoring FIXBOOK_BUILD_NUMBER" in capsys.readouterr().err
+
+
+def test_the_variables_of_a_kubernetes_service_are_passed_over(monkeypatch, capsys):
+    for service in ("FIXBOOK", "FIXBOOK_SERVER"):
+        monkeypatch.setenv(f"{service}_SERVICE_HOST", "192.0.2.1")
+        monkeypatch.setenv(f"{service}_SERVICE_PORT", "80")
+        monkeypatch.setenv(f"{service}_PORT", "tcp://192.0.2.1:80")
+        monkeypatch.setenv(f"{service}_PORT_80_TCP_ADDR", "192.0.2.1")
+    assert load_settings().server.port == 8080
+    assert capsys.readouterr().err == ""

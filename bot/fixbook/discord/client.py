@@ -8,10 +8,11 @@ from contextlib import contextmanager, suppress
 import discord
 from discord import app_commands
 
-from fixbook.discord.events import asking, automatic, clicks, lookup
+from fixbook.discord.events import asking, automatic, clicks, direct, lookup
 from fixbook.discord.events.moderating import Moderation
 from fixbook.discord.reception import Reception
 from fixbook.hosting.pace import Pace
+from fixbook.hosting.proxy import http_proxy
 from fixbook.settings import Settings
 
 _log = logging.getLogger(__name__)
@@ -36,7 +37,10 @@ class Bot(discord.AutoShardedClient):
     def __init__(self, settings: Settings) -> None:
         reads = settings.discord.auto_replies
         super().__init__(
-            intents=discord.Intents(guilds=True, guild_messages=reads, message_content=reads),
+            intents=discord.Intents(
+                guilds=True, dm_messages=True, guild_messages=reads, message_content=reads
+            ),
+            proxy=http_proxy(discord.http.Route.BASE),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             shard_count=settings.discord.shards or 1,  # Until `connect` can ask Discord.
@@ -105,7 +109,7 @@ class Bot(discord.AutoShardedClient):
             await clicks.on_click(interaction)
 
     async def on_message(self, message: discord.Message) -> None:
-        await automatic.on_message(self, message)
+        await (automatic if message.guild else direct).on_message(self, message)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         await asyncio.to_thread(self.reception.store.leave, guild.id)

@@ -10,6 +10,7 @@ import aiohttp
 import discord
 
 from fixbook.discord.client import Bot
+from fixbook.settings import Settings
 from fixbook_kb.problems import BadInput, FixbookError
 
 _log = logging.getLogger(__name__)
@@ -17,7 +18,7 @@ _PORTAL = "https://discord.com/developers/applications"
 _GET_A_TOKEN = f"Press Reset Token on your app's Bot page at {_PORTAL}, and put it in FIXBOOK_DISCORD_TOKEN."
 _NO_INTENT = (
     f"automatic replies need the Message Content intent. Switch it on, on your app's Bot page at {_PORTAL}, "
-    "or set FIXBOOK_DISCORD_AUTO_REPLIES=false."
+    "or apply for it there if the switch is locked, as it is from 10,000 users."
 )
 
 
@@ -35,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("fixbook").setLevel(logging.INFO)
     try:
-        asyncio.run(_serve(Bot(arguments.settings), token))
+        _serve_with_what_is_granted(arguments.settings, token)
     except discord.LoginFailure:
         raise BadInput(f"Discord refused the token. {_GET_A_TOKEN}") from None
     except discord.PrivilegedIntentsRequired:
@@ -52,6 +53,16 @@ def run(arguments: argparse.Namespace) -> int:
         reason = " ".join(str(failure).split())[:200]
         raise FixbookError(f"cannot reach Discord ({reason}). Check the network, and try again.") from None
     return 0
+
+
+def _serve_with_what_is_granted(settings: Settings, token: str) -> None:
+    try:
+        asyncio.run(_serve(Bot(settings), token))
+    except discord.PrivilegedIntentsRequired:
+        # Discord can take the intent away at any time, and the commands do not need it.
+        _log.warning("starting without automatic replies: %s", _NO_INTENT)
+        quiet = settings.discord.model_copy(update={"auto_replies": False})
+        asyncio.run(_serve(Bot(settings.model_copy(update={"discord": quiet})), token))
 
 
 async def _serve(bot: Bot, token: str) -> None:

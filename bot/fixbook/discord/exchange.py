@@ -1,6 +1,6 @@
 """One report and what followed from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fixbook.answer.evidence import Evidence
 from fixbook.answer.model import Answer, FittedFix, Match
@@ -10,6 +10,7 @@ from fixbook.answer.model import Answer, FittedFix, Match
 class Channel:
     server: int | None
     channel: int
+    is_closed: bool = field(default=False, compare=False)  # Not everybody in the server can see it.
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ class Reception:
         except StoreUnavailable as problem:
             _log.error("a conversation was not kept, so its buttons will not work: %s", problem)
         # Moderators can list what was asked in their server, so a private report belongs to none.
-        scope = None if private or place.server is None else _scope(place.server)
+        scope = None if private or place.is_closed or place.server is None else _scope(place.server)
         await self.service.record(answer, front_end="discord", scope=scope, person=_person(author))
         return conversation
 

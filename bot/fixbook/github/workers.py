@@ -38,7 +38,7 @@ class Workers:
         self._replier = replier
         self._settings = settings
         self._wanted = asyncio.Event()
-        self._writes = Pace(settings.pace or 0, 60)
+        self._writes = Pace(settings.pace or 0, 60), Pace(settings.hourly_pace or 0, 3600)
         self._jobs: set[asyncio.Task[None]] = set()
         self._loops = [asyncio.create_task(self._dispatch()), asyncio.create_task(self._keep_up())]
 
@@ -116,8 +116,11 @@ class Workers:
                 await asyncio.to_thread(self._queue.renew, claim)
 
     async def _before_write(self, claim: Lease) -> None:
-        if not self._writes.take("comments", now := time.monotonic()):
-            raise RateLimited(self._writes.wait("comments", now))
+        now = time.monotonic()
+        if seconds := max(pace.wait("comments", now) for pace in self._writes):
+            raise RateLimited(seconds)
+        for pace in self._writes:
+            pace.take("comments", now)
         if not await asyncio.to_thread(self._queue.renew, claim):
             raise Ignored("another worker has taken over")
 

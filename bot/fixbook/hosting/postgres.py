@@ -50,7 +50,12 @@ class PostgresDatabase(Database):
         try:
             with self._pool.connection() as connection:
                 yield _Transaction(connection)
-        except psycopg.OperationalError as failure:
+        except psycopg.errors.InsufficientPrivilege as failure:
+            raise StoreUnavailable(
+                f"{_unavailable(failure)}; make this user the database's owner"
+            ) from failure
+        # A read-only standby and corruption are internal errors.
+        except (psycopg.OperationalError, psycopg.InternalError) as failure:
             raise _unavailable(failure) from failure
 
     def close(self) -> None:

@@ -51,8 +51,16 @@ class GitHubSettings(Record):
     @property
     def pace(self) -> int | None:
         """The writes allowed in a minute. Enterprise Server has no rate limits by default."""
-        is_cloud = re.match(r"https://api\.(github|[\w-]+\.ghe)\.com(/|$)", self.api_url, re.IGNORECASE)
-        return self.writes_per_minute or (60 if is_cloud else None)
+        return self.writes_per_minute or (60 if self._is_cloud else None)
+
+    @property
+    def hourly_pace(self) -> int | None:
+        """GitHub's cloud allows 500 writes an hour in all."""
+        return 450 if self._is_cloud else None
+
+    @property
+    def _is_cloud(self) -> bool:
+        return bool(re.match(r"https://api\.(github|[\w-]+\.ghe)\.com(/|$)", self.api_url, re.IGNORECASE))
 
     @field_validator("api_url")
     @classmethod

@@ -1,6 +1,7 @@
 """Gathering settings from their three sources."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -16,6 +17,8 @@ from fixbook_kb.tomlfile import parse_toml
 
 _FILE_NAME = "fixbook.toml"
 _CONFIG_VARIABLE = "FIXBOOK_CONFIG"
+# Kubernetes sets these, and NAME_PORT=tcp://..., for each Service whose name starts with fixbook.
+_OF_A_SERVICE = r"_SERVICE_(?:HOST$|PORT)|_PORT_\d+_(?:TCP|UDP)"
 
 
 def load_settings(*, config: Path | None = None, **flags: object) -> Settings:
@@ -70,6 +73,10 @@ def _from_variables(variables: Mapping[str, str]) -> dict[str, Any]:
     for name, text in variables.items():
         if not name.startswith("FIXBOOK_") or name == _CONFIG_VARIABLE or not text.strip():
             continue
+        if re.search(_OF_A_SERVICE, name) or (
+            name.endswith("_PORT") and text.startswith(("tcp://", "udp://"))
+        ):
+            continue
         if name not in known:
             _refuse_or_warn(name, list(known))
             continue
@@ -85,7 +92,7 @@ def _refuse_or_warn(name: str, known: list[str]) -> None:
 
     if meant := difflib.get_close_matches(name, known, n=1, cutoff=0.9):
         raise BadInput(f"{name} is not a setting; did you mean {meant[0]}?")
-    # Not every such variable is ours: Kubernetes adds FIXBOOK_PORT and more for a service of that name.
+    # Not every such variable is ours.
     print(f"fixbook: ignoring {name}, which is not a setting", file=sys.stderr)
 
 

@@ -17,6 +17,10 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 class ModelUnavailable(FixbookError):
     """The embedding model is not on this machine and cannot be fetched, or cannot run."""
 
+    def __init__(self, message: str, *, advice: str = "Run `fixbook setup` once you are online.") -> None:
+        super().__init__(message)
+        self.advice = advice
+
 
 class Encoder(Protocol):
     stamp: str  # Model, revision and precision: vectors compare only under one stamp.

@@ -10,6 +10,8 @@ from fixbook_index.encoders.hub import REVISION, TOKENIZER, WEIGHTS, model_file
 if TYPE_CHECKING:
     from fixbook_index.encoders.onnx import OnnxModel
 
+_NEEDS_RUNTIME = "Install Microsoft's Visual C++ Redistributable (x64), 2019 or newer."
+
 
 class DefaultEncoder:
     stamp = f"{DEFAULT_MODEL}@{REVISION}:int8"
@@ -34,5 +36,8 @@ class DefaultEncoder:
 
                     self._model = OnnxModel(self._weights, self._tokenizer)
                 except Exception as failure:  # A missing DLL, or an unfit release: each has its own type.
-                    raise ModelUnavailable(f"the model's runtime does not load here ({failure})") from failure
+                    raise ModelUnavailable(
+                        f"the model's runtime does not load here ({failure})",
+                        advice=_NEEDS_RUNTIME if "DLL" in str(failure) else "Install fixbook again.",
+                    ) from failure
             return self._model

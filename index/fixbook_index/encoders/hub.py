@@ -28,7 +28,10 @@ def model_file(name: str) -> Path:
         fetched = _fetch(name, again=cached.exists())
     except Exception as failure:  # The hub client's exceptions change with its HTTP library.
         reason = str(failure).partition("\n")[0] or type(failure).__name__
-        raise ModelUnavailable(f"the model is {state} and could not be downloaded ({reason})") from failure
+        problem = ModelUnavailable(f"the model is {state} and could not be downloaded ({reason})")
+        if "scheme for proxy" in reason:
+            problem.advice = "Start the proxy's address with socks5:// or http://, then run `fixbook setup`."
+        raise problem from failure
     if not _is_intact(fetched, name):
         raise ModelUnavailable(f"the model's download was damaged ({name})")
     return fetched
@@ -53,13 +56,16 @@ def _is_intact(path: Path, name: str) -> bool:
 def _fetch(name: str, *, again: bool) -> Path:
     from huggingface_hub import hf_hub_download
 
-    require_hub(DEFAULT_MODEL, name, revision=REVISION)
+    # The files are public, so the user's own token goes nowhere: not to a mirror either.
+    require_hub(DEFAULT_MODEL, name, revision=REVISION, token=False)
     return Path(
-        hf_hub_download(DEFAULT_MODEL, name, revision=REVISION, cache_dir=_cache(), force_download=again)
+        hf_hub_download(
+            DEFAULT_MODEL, name, revision=REVISION, cache_dir=_cache(), force_download=again, token=False
+        )
     )
 
 
-def require_hub(model: str, name: str, *, revision: str | None = None) -> None:
+def require_hub(model: str, name: str, *, revision: str | None = None, token: bool | None = None) -> None:
     """Fail within seconds when the hub does not answer. Its client would retry for minutes."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
@@ -67,10 +73,13 @@ def require_hub(model: str, name: str, *, revision: str | None = None) -> None:
 
     def ask() -> None:
         try:
-            get_hf_file_metadata(hf_hub_url(model, name, revision=revision), timeout=_PATIENCE_SECONDS)
+            address = hf_hub_url(model, name, revision=revision)
+            get_hf_file_metadata(address, token=token, timeout=_PATIENCE_SECONDS)
             outcome.put(None)
         except Exception as failure:
-            outcome.put(failure)
+            # A rate limit is an answer, and the client waits as long as that asks.
+            status = getattr(getattr(failure, "response", None), "status_code", None)
+            outcome.put(None if status == 429 else failure)
 
     # A thread, because no timeout covers a name look-up that hangs.
     threading.Thread(target=ask, daemon=True).start()

@@ -53,15 +53,19 @@ async def test_a_missing_or_wrong_token_says_where_to_get_one(start, token, reas
     assert status == 2 and reason in message and "Reset Token" in message and "a.wrong" not in message
 
 
-async def test_a_missing_intent_is_noticed_before_the_gateway_is_tried(fake, start):
-    status, message = await failure_of(await start(FIXBOOK_DISCORD_AUTO_REPLIES="true"))
-    assert status == 2 and "Message Content intent" in message and not fake.identified
+async def test_without_the_intent_the_commands_still_run(fake, start):
+    process = await start(FIXBOOK_DISCORD_AUTO_REPLIES="true")
+    await soon(fake.ready.wait())
+    assert [each["intents"] for each in fake.identified] == [
+        discord.Intents(guilds=True, dm_messages=True).value
+    ]
+    assert b"Message Content" in await soon(process.stderr.readuntil(b"Message Content"))
 
 
 async def test_an_intent_that_the_gateway_refuses_is_explained(fake, start):
     fake.flags, fake.close_code = CONTENT_INTENT_FLAG, 4014
     status, message = await failure_of(await start(FIXBOOK_DISCORD_AUTO_REPLIES="true"))
-    assert status == 2 and "Message Content intent" in message and len(fake.identified) == 1
+    assert status == 2 and "Message Content intent" in message and len(fake.identified) == 2
 
 
 async def test_refused_commands_point_to_the_installation_page(fake, start):
@@ -81,7 +85,7 @@ async def test_it_takes_the_shards_that_discord_advises_and_asks_for_no_privileg
     await start()
     await soon(fake.ready.wait())
     assert fake.identified[0]["shard"] == [0, 3]
-    assert fake.identified[0]["intents"] == discord.Intents(guilds=True).value
+    assert fake.identified[0]["intents"] == discord.Intents(guilds=True, dm_messages=True).value
 
 
 async def test_a_full_queue_is_refused_politely_and_in_private(fake, start):

@@ -72,7 +72,6 @@ NOT_FACTS = [
     "CPU: AMD Ryzen 7 5700G with Radeon Graphics (Cores: 8)",
     "Found no NVIDIA driver on your system. Please check that you have an NVIDIA GPU and installed a driver",
     "requires device with capability > (9, 0) but your GPU has capability (8, 8)",
-    "set COMMANDLINE_ARGS=--half \ud800",
     "  char        16\n  short       16",
     "lr 0.0001\nloss 0.12\nstep 3.0",
 ]

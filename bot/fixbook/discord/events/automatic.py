@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import discord
 
-from fixbook.discord.events.sending import message_of
+from fixbook.discord.events.sending import is_closed, message_of
 from fixbook.discord.events.uploads import submission_in
 from fixbook.discord.exchange import Channel
 from fixbook.discord.wording.cards import Card
@@ -33,7 +33,7 @@ async def on_message(bot: "Bot", message: discord.Message) -> None:
         return
     with bot.working():
         try:
-            await _consider(bot, message, Channel(message.guild.id, channel.id), home)
+            await _consider(bot, message, Channel(message.guild.id, channel.id, is_closed(channel)), home)
         except BadInput:
             pass  # Nobody asked, so nobody is told that there was nothing to read.
         except FixbookError as problem:

@@ -1,6 +1,7 @@
 """`/fixbook`, for moderators. Discord decides who they are: by default, whoever may manage messages."""
 
 import asyncio
+from typing import Any
 
 import discord
 from discord import app_commands
@@ -10,7 +11,7 @@ from fixbook.curation.unanswered import group_errors
 from fixbook.discord.events.automatic import lacking_permissions
 from fixbook.discord.events.lookup import suggest_cases
 from fixbook.discord.events.posts import read_post
-from fixbook.discord.events.sending import Interaction, admit, attending, show
+from fixbook.discord.events.sending import Interaction, admit, attending, show, whisper
 from fixbook.discord.wording import remarks
 from fixbook_kb.problems import BadInput
 
@@ -23,6 +24,13 @@ async def _suggest_any(interaction: Interaction, typed: str) -> list[app_command
 @app_commands.allowed_installs(guilds=True, users=False)
 @app_commands.allowed_contexts(guilds=True, dms=False, private_channels=False)
 class Moderation(app_commands.Group, name="fixbook", description="Set up fixbook for this server."):
+    async def on_error(
+        self, interaction: discord.Interaction[Any], error: app_commands.AppCommandError
+    ) -> None:
+        # discord.py knows the channels only of servers in which the bot is a member.
+        if isinstance(error, app_commands.TransformerError):
+            await whisper(interaction, remarks.problem(remarks.NOT_A_MEMBER))
+
     @app_commands.command(description="Switch automatic replies on or off in a channel or forum.")
     @app_commands.describe(channel="The channel or forum.", enabled="Whether to reply there unasked.")
     async def channel(

@@ -74,7 +74,17 @@ async def whisper(interaction: Interaction, card: Card) -> None:
 
 
 def place_of(interaction: Interaction) -> Channel:
-    return Channel(interaction.guild_id, interaction.channel_id or 0)
+    return Channel(interaction.guild_id, interaction.channel_id or 0, is_closed(interaction.channel))
+
+
+def is_closed(channel: object) -> bool:
+    """Whether it is a private thread or channel, whose errors are not for every moderator to list."""
+    if isinstance(channel, discord.Thread):
+        return channel.is_private() or is_closed(channel.parent)
+    if not isinstance(channel, discord.abc.GuildChannel):
+        return False
+    everybody = discord.Object(channel.guild.id, type=discord.Role)
+    return channel.overwrites_for(everybody).view_channel is False
 
 
 def admit(interaction: Interaction) -> None:

@@ -21,7 +21,14 @@ THANKS = "Thanks, your vote is recorded. It helps to put the fixes that work fir
 ADDED_PRIVATELY = "The diagnostics were added to your private answer."
 NOT_A_POST = "Use this inside the forum post or thread that was solved."
 NO_FAULT = "No fault was found in this post, so there is no draft."
-CANNOT_READ_POST = "fixbook may not read this post. Give it View Channel and Read Message History here."
+CANNOT_READ_POST = (
+    "fixbook may not read this post. Give it View Channel and Read Message History here. "
+    "In a private thread, mention fixbook first, which adds it."
+)
+NOT_A_MEMBER = (
+    "fixbook cannot see this server's channels, as it was added without its bot. "
+    "Add it again with the link that it prints when it starts."
+)
 NO_CONTENT = (
     "Discord hides the text of this post from fixbook. Whoever runs the bot must switch on "
     "Message Content Intent, on the Bot page of the developer portal."
@@ -93,6 +100,7 @@ def status(channels: dict[int, list[str]], cases_off: Sequence[str], *, auto_rep
     return Card(
         listed if auto_replies else plain(AUTO_REPLIES_OFF),
         title="Automatic replies",
+        footer="fixbook sees a private thread only once it is mentioned there, or if it may Manage Threads.",
         fields=(("Cases that are off here", lines_within(map(code, cases_off), FIELD_LIMIT) or "None."),),
     )
 

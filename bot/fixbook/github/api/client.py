@@ -149,6 +149,8 @@ class Client:
             if isinstance(data, dict) and data.get("errors"):
                 raise self._graphql_failure(data["errors"][0], headers)
             self._pause.end()
+            if self._patient and self.credentials:
+                self._pause.spare(headers)
             return ResultPage(data, following)
         message = _message(body)
         if is_rate_limit(status, headers, message):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from fixbook.github.api.problems import RateLimited
 
+_RESERVE = 0.1
 _FIRST_WAIT_SECONDS = 60
 _LONGEST_WAIT_SECONDS = 3660  # The primary limit is hourly.
 
@@ -38,6 +39,14 @@ class Pause:
         self._strikes = min(self._strikes + 1, 6)
         self._until = time.monotonic() + seconds
         return RateLimited(seconds)
+
+    def spare(self, headers: Mapping[str, str]) -> None:
+        """Pause while a tenth of the hour's budget is left, since replies draw on the same one."""
+        left, limit, reset = (
+            _number(headers, f"x-ratelimit-{name}") for name in ("remaining", "limit", "reset")
+        )
+        if left is not None and limit and reset and left <= limit * _RESERVE:
+            self._until = time.monotonic() + min(reset - time.time(), _LONGEST_WAIT_SECONDS)
 
     def end(self) -> None:
         self._strikes = 0

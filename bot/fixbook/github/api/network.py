@@ -1,11 +1,9 @@
 """HTTP that carries no credentials but those it is handed."""
 
-import urllib.request
-
 import aiohttp
 from yarl import URL
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+from fixbook.hosting.proxy import http_proxy
 
 
 def open_session() -> aiohttp.ClientSession:
@@ -16,12 +14,7 @@ def open_session() -> aiohttp.ClientSession:
 
 
 def proxy_for(url: URL) -> str | None:
-    proxy = urllib.request.getproxies().get(url.scheme)
-    return (
-        proxy
-        if proxy and url.host not in _LOOPBACK and not urllib.request.proxy_bypass(url.host or "")
-        else None
-    )
+    return http_proxy(str(url))
 
 
 def origin(url: URL) -> tuple[str, str | None, int | None]:
