@@ -16,7 +16,10 @@ def hosts_first(profile: Profile) -> list[Edition]:
 def edition_at(paths: Iterable[str], profile: Profile) -> Edition | None:
     """The edition that these paths of running code belong to."""
     text = "\n".join(f"/{path}/" for path in paths).lower().replace("\\", "/")
-    return next((each for each in hosts_first(profile) if any(sign in text for sign in each.paths)), None)
+    for edition in hosts_first(profile):
+        if any(sign in text for sign in edition.paths) and not any(s in text for s in edition.unless_paths):
+            return edition
+    return None
 
 
 def with_profile(environment: Environment, apps: Apps) -> Environment:

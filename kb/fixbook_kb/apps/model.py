@@ -60,6 +60,7 @@ class Edition(Record):
     addons: str | None = None  # Where it differs from the usual folder inside `code`.
     installer: Literal["pip", "uv"] = "pip"
     paths: list[LowerSign] = []  # Parts of the paths of running code.
+    unless_paths: list[LowerSign] = []
     banners: list[Sign] = []
     names: list[LowerSign] = []
 

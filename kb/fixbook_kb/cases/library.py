@@ -81,7 +81,7 @@ def _patterns(case: Case) -> Iterator[tuple[str, str]]:
                 yield f"fixes[{number}].{name}", pattern
     for number, signature in enumerate(case.signatures):
         yield f"signatures[{number}].pattern", signature.pattern
-        for name in ("also", "unless", "unless_line"):
+        for name in ("also", "unless", "unless_line", "unless_error"):
             yield from ((f"signatures[{number}].{name}", pattern) for pattern in getattr(signature, name))
 
 

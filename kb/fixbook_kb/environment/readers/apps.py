@@ -120,9 +120,10 @@ def _spoken_of(page: Page, apps: Apps, *, typed: set[str]) -> str | None:
     # People share one venv between apps, so a row in a list of packages is no trace.
     text = re.sub(r"(?<![\w/-])[\w-]{1,60}+(?:==|\s++)\d{1,4}\.\d", "", text[-_MAX_SEARCHED:])
     traces = Counter(app.id for app in candidates for trace in app.signs.traces if trace in text)
+    traces.update(app.id for app in candidates if any(is_named(text, name) for name in app.signs.names))
     if traces:
-        most = max(traces[app.id] for app in _outermost(traces, apps) or candidates)
-        found = [app for app in _outermost(traces, apps) if traces[app.id] == most]
+        traced = _outermost(traces, apps)
+        found = [app for app in traced if all(traces[app.id] >= traces[other.id] for other in traced)]
     else:
         found = [app for app in candidates if sum(_starts_a_word(hint, text) for hint in app.signs.hints) > 1]
     return found[0].id if len(found) == 1 else None
