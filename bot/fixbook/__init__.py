@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from fixbook.answer.evidence import Evidence
     from fixbook.answer.model import Answer, ErrorLine, FittedFix, Match, SimilarThread, Step, Suspect
     from fixbook.book import Fixbook, ask
+    from fixbook.conversation.core import Conversation
+    from fixbook.conversation.turn import Turn
     from fixbook.settings import Settings, load_settings
     from fixbook_kb.cases.model import Case
     from fixbook_kb.environment.model import Environment, Finding, Question
@@ -26,6 +28,7 @@ __all__ = [
     "BadInput",
     "BrokenCase",
     "Case",
+    "Conversation",
     "Environment",
     "ErrorLine",
     "Evidence",
@@ -41,6 +44,7 @@ __all__ = [
     "SimilarThread",
     "Step",
     "Suspect",
+    "Turn",
     "ask",
     "collect",
     "load_settings",
@@ -51,6 +55,8 @@ _MODULES = {
     "fixbook.answer.model": ("Answer", "ErrorLine", "FittedFix", "Match", "SimilarThread", "Step", "Suspect"),
     "fixbook.book": ("Fixbook", "ask"),
     "fixbook.answer.evidence": ("Evidence",),
+    "fixbook.conversation.core": ("Conversation",),
+    "fixbook.conversation.turn": ("Turn",),
     "fixbook.settings": ("Settings", "load_settings"),
     "fixbook_kb.cases.model": ("Case",),
     "fixbook_kb.environment.model": ("Environment", "Finding", "Question"),

@@ -2,14 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import Self
 
 from fixbook.answer.evidence import Evidence
 from fixbook.answer.model import Answer
 from fixbook.book import Fixbook
+from fixbook.conversation.core import Conversation
+from fixbook.conversation.store import ConversationStore
+from fixbook.conversation.turn import Turn, hear
 from fixbook.curation.activity import Activity
 from fixbook.hosting.connect import open_database
 from fixbook.hosting.database import StoreUnavailable
@@ -29,6 +33,7 @@ class Service:
         self.settings = settings
         self.database = open_database(settings)
         self.activity = Activity(self.database)
+        self.conversations = ConversationStore(self.database)
         self.book = book or Fixbook(settings)
         self.book.refresh()
         self.lanes = Lanes(queue_length=settings.queue_length)
@@ -64,6 +69,39 @@ class Service:
     async def answer(self, evidence: Evidence, *, without: Sequence[str] = ()) -> Answer:
         return await asyncio.to_thread(self.book.answer, evidence, without=without)
 
+    async def begin(
+        self, evidence: Evidence, *, without: Collection[str] = (), all_steps: bool = False
+    ) -> Conversation:
+        """It is not kept until it is added to `conversations`."""
+        return await asyncio.to_thread(
+            Conversation.begin, self.book, evidence, without=without, all_steps=all_steps
+        )
+
+    async def take(
+        self, id: str, turn: Turn, *, person: str, front_end: str, scope: str | None = None
+    ) -> Conversation:
+        """Take a turn in a kept conversation, and record its votes. Raises `BadInput` or `Busy`."""
+        seen = await asyncio.to_thread(self.conversations.get, id)
+        if not turn.step and seen.step:
+            # The turn stays about this step, even if another turn is saved while it is read.
+            turn = replace(turn, step=seen.step.id)
+        heard = await self.lanes.run(
+            lambda: hear(self.book, turn), characters=len(turn.text), files=turn.files
+        )
+
+        def work() -> Conversation:
+            before, after = self.conversations.change(id, lambda kept: kept.take(self.book, heard))
+            try:
+                self.activity.record_turn(id, before, after, person=person)
+                if after.is_on_another_error_than(before):
+                    answer = after.answer(self.book)
+                    self.activity.record(answer, front_end=front_end, scope=scope, person=person)
+            except StoreUnavailable as problem:
+                _log.error("a turn was not recorded: %s", problem)
+            return after
+
+        return await asyncio.to_thread(work)
+
     async def record(
         self, answer: Answer, *, front_end: str, scope: str | None = None, person: str | None = None
     ) -> None:
@@ -80,6 +118,7 @@ class Service:
         self.activity.expire(
             errors_days=self.settings.keep_errors_days, votes_days=self.settings.keep_votes_days
         )
+        self.conversations.expire()
         self.book.votes = self.activity.net_votes()
 
     async def keep_up(self) -> None:

@@ -1,24 +1,20 @@
 """What to tell somebody whom no case helps for sure."""
 
 import re
+from collections.abc import Sequence
 
-from fixbook.answer.model import ErrorLine
+from fixbook.answer.model import ErrorLine, Suspect
+from fixbook_kb.advice.machine import Machine
+from fixbook_kb.advice.placeholders import Filler
+from fixbook_kb.advice.ways import instruction
+from fixbook_kb.apps.library import Apps, bundled_apps
 from fixbook_kb.environment.model import Environment, Finding
 
-_CONSOLE = "in the black console window that opens with the app"
-_LOG_PLACES = {
-    "comfyui": "under Show Report in ComfyUI's error box, or in the file user/comfyui.log in its folder",
-    "sdnext": "in the file sdnext.log in SD.Next's folder",
-    "kohya_ss": "in the console window that opens with kohya_ss, above the line about an exit status",
-    "onetrainer": "in the console window that opens with OneTrainer",
-    "simpletuner": "in the terminal, or in the file debug.log in SimpleTuner's folder",
-}
 
-
-def log_request(environment: Environment, *, reason: str) -> str:
-    place = _LOG_PLACES.get(environment.app or "", _CONSOLE)
+def log_request(environment: Environment, *, reason: str, apps: Apps | None = None) -> str:
+    way = instruction("find-log", Filler(Machine(environment, apps or bundled_apps()), {}))
     return (
-        f"{reason} Please send the whole log as text. You will find it {place}. "
+        f"{reason} Please send the whole log as text. {f'{way.text} ' if way else ''}"
         "If the window closes too fast, drop the app's launcher on fixbook's diagnostic .bat file, "
         "or start the app with `fixbook run -- COMMAND`."
     )
@@ -39,7 +35,8 @@ def describe_machine(environment: Environment) -> list[str]:
         for gpu in environment.gpus
     )
     facts = {
-        "App": environment.app,
+        "App": " ".join(filter(None, [environment.app, environment.app_version])),
+        "Edition": environment.edition,
         "System": environment.os,
         "GPU": ", ".join(filter(None, gpus)),
         "Backend": environment.backend,
@@ -51,14 +48,24 @@ def describe_machine(environment: Environment) -> list[str]:
     return [f"{name}: {value}" for name, value in facts.items() if value]
 
 
-def help_request(error: ErrorLine | None, environment: Environment, findings: list[Finding]) -> str:
+def help_request(
+    error: ErrorLine | None,
+    environment: Environment,
+    findings: list[Finding],
+    *,
+    suspects: Sequence[Suspect] = (),
+    tried: Sequence[str] = (),
+) -> str:
     """A Markdown post. All that goes into it is redacted already."""
     parts = ["What I did, and what happened: (say it in a sentence or two)"]
     if error:
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", error.text))])
         parts.append(f"The error:\n{fence}\n{error.text}\n{fence}")
-    if facts := describe_machine(environment):
-        parts.append("My machine:\n" + "\n".join(f"- {fact}" for fact in facts))
-    if findings:
-        parts.append("fixbook noticed:\n" + "\n".join(f"- {finding.text}" for finding in findings))
+    lists = {
+        "My machine": describe_machine(environment),
+        "fixbook noticed": [finding.text for finding in findings],
+        "fixbook suspects": [f"{suspect.name}: {suspect.why}" for suspect in suspects],
+        "What I tried": tried,
+    }
+    parts += ["\n- ".join([f"{title}:", *items]) for title, items in lists.items() if items]
     return "\n\n".join(parts)

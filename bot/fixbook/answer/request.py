@@ -1,11 +1,14 @@
 """A batch line, which is also the body of `POST /v1/ask`."""
 
 from datetime import UTC, datetime
+from typing import Annotated
 
 from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from fixbook_kb.problems import BadInput
 from fixbook_kb.record import Record, describe_invalid
+
+MAX_RULED_OUT, MAX_STEP_ID = 200, 300
 
 
 class Request(Record):
@@ -18,6 +21,9 @@ class Request(Record):
     )
     as_of: datetime | None = Field(
         default=None, description="Only older threads are searched. UTC by default."
+    )
+    ruled_out: list[Annotated[str, Field(max_length=MAX_STEP_ID)]] | None = Field(
+        default=None, max_length=MAX_RULED_OUT, description="The ids of steps that did not help."
     )
 
     @field_validator("as_of")

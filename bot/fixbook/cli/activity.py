@@ -4,12 +4,16 @@ Only the local SQLite file is used, since `fixbook ask` stays off the network.
 """
 
 from contextlib import closing, suppress
+from typing import TYPE_CHECKING
 
 from fixbook.answer.model import Answer
 from fixbook.curation.activity import Activity
 from fixbook.hosting.connect import STATE_FILE, open_database
 from fixbook.hosting.database import StoreUnavailable
 from fixbook.settings import Settings
+
+if TYPE_CHECKING:
+    from fixbook.conversation.memory import Memory
 
 
 def local_votes(settings: Settings) -> dict[str, int]:
@@ -29,3 +33,9 @@ def record_locally(answer: Answer, settings: Settings) -> None:
         activity = Activity(database)
         activity.record(answer, front_end="cli")
         activity.expire(errors_days=settings.keep_errors_days, votes_days=settings.keep_votes_days)
+
+
+def record_turn_locally(id: str, before: "Memory", after: "Memory", settings: Settings) -> None:
+    if not settings.database_url:
+        with suppress(StoreUnavailable), closing(open_database(settings)) as database:
+            Activity(database).record_turn(id, before, after, person="cli")

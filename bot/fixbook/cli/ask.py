@@ -9,7 +9,6 @@ from fixbook.book import Fixbook
 from fixbook.cli.activity import local_votes, record_locally
 from fixbook.cli.progress import progress_bar
 from fixbook.cli.sources import read_file, read_sources
-from fixbook_kb.environment.model import Question
 from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.problems import BadInput
 
@@ -51,17 +50,14 @@ def run(arguments: argparse.Namespace) -> int:
     only_env = arguments.env and not arguments.sources and sys.stdin.isatty()
     report = read_sources([str(arguments.env)] if only_env else arguments.sources or ["-"])
     evidence = book.refine(book.examine(report, similar=arguments.similar), env=env, facts=facts)
-    answer = book.answer(evidence)
     if arguments.json:
+        answer = book.answer(evidence)
         print(answer.to_json(indent=2 if sys.stdout.isatty() else None))
+        record_locally(answer, book.settings)
     else:
-        from fixbook.cli.render import print_answer
+        from fixbook.cli.talk import talk
 
-        is_talking = sys.stdin.isatty() and sys.stdout.isatty()
-        if answer.question and is_talking and (reply := _ask_user(answer.question)):
-            answer = book.answer(book.refine(evidence, facts={answer.question.fact: reply}))
-        print_answer(answer)
-    record_locally(answer, book.settings)
+        talk(book, evidence)
     return 0
 
 
@@ -74,18 +70,3 @@ def _parse_fact(text: str) -> tuple[str, str]:
     if not equals:
         raise BadInput(f"--fact takes NAME=VALUE, such as gpu.vendor=amd, not {text!r}")
     return name.strip(), value.strip()
-
-
-def _ask_user(question: Question) -> str | None:
-    labels = question.labels or question.choices
-    print(question.text, *(f"  {number}. {label}" for number, label in enumerate(labels, 1)), sep="\n")
-    replies = {str(number): choice for number, choice in enumerate(question.choices, 1)}
-    replies |= {choice.lower(): choice for choice in question.choices}
-    while True:
-        try:
-            typed = input("Type the number, or just press Enter if you don't know: ").strip().lower()
-        except EOFError:
-            typed = ""
-        if not typed or typed in replies:
-            print()
-            return replies.get(typed)

@@ -24,7 +24,12 @@ def answer_batch(book: Fixbook, source: str, *, similar: int | None) -> None:
                 raise line
             request = parse_request(line)
             answer = book.ask(
-                request.text, env=request.env, facts=request.facts, as_of=request.as_of, similar=similar
+                request.text,
+                env=request.env,
+                facts=request.facts,
+                as_of=request.as_of,
+                similar=similar,
+                ruled_out=request.ruled_out or (),
             )
             print(answer.to_json(), flush=True)
         except BadInput as problem:

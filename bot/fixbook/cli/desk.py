@@ -26,12 +26,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     cases = actions.add_parser("cases", help="fixes that keep failing, and cases unchecked for a year")
     activity = actions.add_parser("activity", help="questions, answers and votes by day")
     activity.add_argument("--days", type=int, default=DEFAULT_DAYS, metavar="N", help="how many")
-    for action in (unanswered, cases, activity):
+    endings = actions.add_parser("endings", help="how conversations ended, and which steps cured")
+    for action in (unanswered, cases, activity, endings):
         action.add_argument("--json", action="store_true", help="print it as JSON")
 
 
 def run(arguments: argparse.Namespace) -> int:
     with closing(open_database(arguments.settings)) as database:
+        if arguments.action == "endings":
+            _endings(Activity(database), arguments)
+            return 0
         desk = Desk(Fixbook(arguments.settings, progress=progress_bar), Activity(database))
         {"unanswered": _unanswered, "cases": _cases, "activity": _activity}[arguments.action](desk, arguments)
     return 0
@@ -94,6 +98,19 @@ def _activity(desk: Desk, arguments: argparse.Namespace) -> None:
     for day in days:
         numbers = "".join(f"{getattr(day, name):10}" for name in _COLUMNS)
         print(f"{day.date}{numbers}  {'#' * round(_BAR_WIDTH * day.questions / most)}".rstrip())
+
+
+def _endings(activity: Activity, arguments: argparse.Namespace) -> None:
+    endings = activity.endings()
+    if arguments.json:
+        _print_json([asdict(each) for each in endings])
+        return
+    page = Screen(sys.stdout)
+    for each in endings:
+        how = f"cured by {each.step or 'none of the steps'}" if each.cured else "handed over to people"
+        page.line(f"{each.conversations:5}x  {how}" + (f" ({each.case})" if each.case else ""))
+    if not endings:
+        print("No conversation has ended yet.", file=sys.stderr)
 
 
 def _print_json(value: object) -> None:

@@ -24,7 +24,7 @@ _ERROR_WORD = re.compile(r"\b(cannot|can't|could|failed|missing|no|not|unable) "
 
 def read_sources(sources: Sequence[str]) -> Report:
     """Each source is a file, `-` for standard input, or the error itself."""
-    names = [source for source in sources if source == "-" or _is_file_name(source, alone=len(sources) == 1)]
+    names = [source for source in sources if source == "-" or is_file_name(source, alone=len(sources) == 1)]
     words = [source for source in sources if source not in names]
     if len(names) > MAX_FILES:
         raise LimitExceeded(f"a report may have at most {MAX_FILES} files")
@@ -48,7 +48,7 @@ def read_file(path: Path) -> bytes:
         raise BadInput(f"cannot read {path}: {reason}") from None
 
 
-def _is_file_name(source: str, *, alone: bool) -> bool:
+def is_file_name(source: str, *, alone: bool) -> bool:
     # os.path, because pathlib raises on a "name" that is too long.
     if os.path.isfile(source) or (os.path.exists(source) and (alone or os.sep in source)):  # noqa: PTH110, PTH113
         return True

@@ -1,4 +1,4 @@
-"""What every front end records: counts of answers, unanswered errors, and votes.
+"""What every front end records: counts of answers, unanswered errors, votes, and how conversations ended.
 
 A `person` is any stable name with its front end, such as `discord:1234`. Only its hash is stored.
 """
@@ -6,9 +6,13 @@ A `person` is any stable name with its front end, such as `discord:1234`. Only i
 import hashlib
 import time
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from fixbook.answer.model import Answer
 from fixbook.hosting.database import Database
+
+if TYPE_CHECKING:
+    from fixbook.conversation.memory import Memory
 
 _STEPS = [
     [
@@ -22,7 +26,22 @@ _STEPS = [
         """CREATE TABLE votes (
             answer TEXT, person TEXT, case_id TEXT NOT NULL, fix TEXT NOT NULL, worked INTEGER NOT NULL,
             created BIGINT NOT NULL, PRIMARY KEY (answer, person))""",
-    ]
+    ],
+    [
+        # `fix` is a fix's id, or the id of a step that is no case's.
+        """CREATE TABLE step_votes (
+            answer TEXT NOT NULL, person TEXT, case_id TEXT NOT NULL, fix TEXT, worked INTEGER NOT NULL,
+            created BIGINT NOT NULL, PRIMARY KEY (person, fix))""",
+        # Of one person's votes on one fix, the latest counts.
+        """INSERT INTO step_votes SELECT answer, person, case_id, fix, worked, created FROM (
+            SELECT *, ROW_NUMBER() OVER (PARTITION BY person, fix ORDER BY created DESC, answer) AS place
+            FROM votes) AS placed WHERE place = 1""",
+        "DROP TABLE votes",
+        "ALTER TABLE step_votes RENAME TO votes",
+        """CREATE TABLE endings (
+            conversation TEXT PRIMARY KEY, person TEXT NOT NULL, cured INTEGER NOT NULL, case_id TEXT,
+            step TEXT, created BIGINT NOT NULL)""",
+    ],
 ]
 DAY = 86400
 _ERROR_LENGTH = 500
@@ -35,6 +54,14 @@ class FixVotes:
     fix: str
     worked: int
     failed: int
+
+
+@dataclass(frozen=True)
+class EndingCount:
+    cured: bool  # Else they were handed over to people.
+    case: str | None
+    step: str | None  # The cure, if it was one of fixbook's steps.
+    conversations: int
 
 
 @dataclass(frozen=True)
@@ -82,13 +109,43 @@ class Activity:
             return [(error, count) for error, count in rows.fetchall()]
 
     def vote(self, *, answer: str, person: str, case: str, fix: str, worked: bool) -> None:
-        """One vote per person and answer: a later one replaces the earlier."""
+        """One vote per person and fix: a later one replaces the earlier, and leaves those on other fixes."""
         with self._database.transaction() as transaction:
             transaction.execute(
-                """INSERT INTO votes VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (answer, person)
-                DO UPDATE SET case_id = excluded.case_id, fix = excluded.fix, worked = excluded.worked""",
+                """INSERT INTO votes VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (person, fix)
+                DO UPDATE SET answer = excluded.answer, case_id = excluded.case_id,
+                worked = excluded.worked""",
                 [answer, _hashed(person), case, fix, int(worked), int(time.time())],
             )
+
+    def record_turn(self, conversation: str, before: "Memory", after: "Memory", *, person: str) -> None:
+        """The votes that a turn amounts to, and how the conversation now ends."""
+        name = _hashed(conversation)  # Its id may be all that it takes to read it.
+        for tried in after.tried:
+            if tried not in before.tried and tried.result in ("worked", "failed"):
+                case, worked = tried.step.case or "", tried.result == "worked"
+                self.vote(answer=name, person=person, case=case, fix=tried.vote_id, worked=worked)
+        if after.ending == before.ending:
+            return
+        cure = after.cure.step if after.cure else None
+        with self._database.transaction() as transaction:
+            if not after.ending:
+                transaction.execute("DELETE FROM endings WHERE conversation = ?", [name])
+                return
+            how = [int(after.is_cured), cure and cure.case, cure and cure.id]
+            transaction.execute(
+                """INSERT INTO endings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (conversation)
+                DO UPDATE SET cured = excluded.cured, case_id = excluded.case_id, step = excluded.step""",
+                [name, _hashed(person), *how, int(time.time())],
+            )
+
+    def endings(self) -> list[EndingCount]:
+        """The commonest first."""
+        with self._database.transaction() as transaction:
+            rows = transaction.execute(
+                "SELECT cured, case_id, step, COUNT(*) FROM endings GROUP BY 1, 2, 3 ORDER BY 4 DESC, 3"
+            )
+            return [EndingCount(bool(cured), *rest) for cured, *rest in rows.fetchall()]
 
     def withdraw_vote(self, *, answer: str, person: str) -> None:
         with self._database.transaction() as transaction:
@@ -124,18 +181,19 @@ class Activity:
         return [DayCounts(day, **numbers) for day, numbers in counts.items()]
 
     def forget(self, person: str) -> int:
-        """Delete a person's errors and votes, and say how many there were."""
+        """Delete a person's errors, votes and endings, and say how many there were."""
         with self._database.transaction() as transaction:
             return sum(
                 transaction.execute(f"DELETE FROM {table} WHERE person = ?", [_hashed(person)]).rowcount
-                for table in ("unanswered", "votes")
+                for table in ("unanswered", "votes", "endings")
             )
 
     def expire(self, *, errors_days: int, votes_days: int) -> None:
         now = int(time.time())
         with self._database.transaction() as transaction:
             transaction.execute("DELETE FROM unanswered WHERE created < ?", [now - errors_days * DAY])
-            transaction.execute("DELETE FROM votes WHERE created < ?", [now - votes_days * DAY])
+            for table in ("votes", "endings"):
+                transaction.execute(f"DELETE FROM {table} WHERE created < ?", [now - votes_days * DAY])
 
 
 def _hashed(person: str) -> str:

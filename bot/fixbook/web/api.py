@@ -21,6 +21,10 @@ from fixbook_kb.problems import BadInput
 from fixbook_kb.record import Record, describe_invalid
 
 _MAX_FEEDBACK_BYTES = 4096
+_JSON_FIELDS = {
+    "facts": 'a JSON object such as {"gpu.vendor": "amd"}',
+    "ruled_out": "a JSON array of the ids of steps",
+}
 
 routes = web.RouteTableDef()
 
@@ -48,21 +52,25 @@ async def ask(request: web.Request) -> web.Response:
 
 def _answer(book: Fixbook, asked: Request, files: Sequence[tuple[str, bytes]] = ()) -> Answer:
     report = collect(text=asked.text, files=files)
-    return book.ask(report, env=asked.env, facts=asked.facts, as_of=asked.as_of)
+    return book.ask(
+        report, env=asked.env, facts=asked.facts, as_of=asked.as_of, ruled_out=asked.ruled_out or ()
+    )
 
 
 def _from_form(form: Form) -> Request:
     values: dict[str, object] = {"text": ""} | {
         name: _text(data) for name, data in form.fields.items() if data
     }
+    for name, expected in _JSON_FIELDS.items():
+        try:
+            if name in values:
+                values[name] = json.loads(str(values[name]))
+        except (ValueError, RecursionError):
+            raise BadInput(f"{name}: expected {expected}") from None
     try:
-        if "facts" in values:
-            values["facts"] = json.loads(str(values["facts"]))
         return Request.model_validate(values)
     except ValidationError as invalid:
         raise BadInput(describe_invalid(invalid)) from None
-    except (ValueError, RecursionError):
-        raise BadInput('facts: expected a JSON object such as {"gpu.vendor": "amd"}') from None
 
 
 def _text(data: bytes) -> str:

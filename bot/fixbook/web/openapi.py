@@ -59,6 +59,10 @@ _FORM = {
         },
         "env": {"type": "string", "description": "The text of a diagnostic report."},
         "facts": {"type": "string", "description": "Replies to questions, as a JSON object."},
+        "ruled_out": {
+            "type": "string",
+            "description": "The ids of steps that did not help, as a JSON array.",
+        },
         "as_of": {"type": "string", "format": "date-time"},
     },
 }

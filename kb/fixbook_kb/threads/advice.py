@@ -4,10 +4,12 @@ import re
 
 from fixbook_kb.threads import cues, phrases
 from fixbook_kb.threads.faults import Fault
-from fixbook_kb.threads.speech import Turn
+from fixbook_kb.threads.speech import Utterance
 
 
-def advice_for(turns: list[Turn], fault: Fault, faults: list[Fault]) -> list[tuple[Turn, tuple[str, ...]]]:
+def advice_for(
+    turns: list[Utterance], fault: Fault, faults: list[Fault]
+) -> list[tuple[Utterance, tuple[str, ...]]]:
     """Advice is about the fault of whoever it names, or else of whoever last spoke of theirs."""
     owner = {turns[0].person: faults[0]}
     topic, found = faults[0], []
@@ -21,7 +23,7 @@ def advice_for(turns: list[Turn], fault: Fault, faults: list[Fault]) -> list[tup
     return found
 
 
-def advice_in(turn: Turn) -> tuple[str, ...]:
+def advice_in(turn: Utterance) -> tuple[str, ...]:
     said = tuple(
         sentence
         for sentence in turn.sentences
@@ -37,9 +39,9 @@ def _is_numbered(sentence: str) -> bool:
     return bool(re.match(r"\d[.)] ", sentence))
 
 
-def command_leads(turn: Turn) -> tuple[str, ...]:
+def command_leads(turn: Utterance) -> tuple[str, ...]:
     return tuple(dict.fromkeys(lead for lead, _ in turn.commands if lead))
 
 
-def mentions(turn: Turn) -> list[str]:
+def mentions(turn: Utterance) -> list[str]:
     return re.findall(r"@([\w-]+)", turn.text.casefold())

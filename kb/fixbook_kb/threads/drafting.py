@@ -12,7 +12,7 @@ from fixbook_kb.threads.model import OPENING_POST, Thread
 from fixbook_kb.threads.outcomes import Attempt, find_attempts
 from fixbook_kb.threads.safety import LINK_REMOVED, redacted, safe_title, without_links
 from fixbook_kb.threads.signature import propose_signature
-from fixbook_kb.threads.speech import Turn, turns
+from fixbook_kb.threads.speech import Utterance, turns
 
 MAX_FIXES = 8
 _MAX_FIX_TEXT = 700
@@ -66,7 +66,7 @@ def id_of_error(error: str) -> str:
     return _id(error, "", propose_signature(error).key)
 
 
-def _draft(thread: Thread, said: list[Turn], fault: Fault, faults: list[Fault]) -> Draft:
+def _draft(thread: Thread, said: list[Utterance], fault: Fault, faults: list[Fault]) -> Draft:
     attempts = [each for each in find_attempts(thread, said, fault, faults) if each.sentences]
     failed = [each for each in attempts if each.outcome == "failed"][: MAX_FIXES // 2]
     kept = [each for each in attempts if each.outcome != "failed"][: MAX_FIXES - len(failed)] + failed

@@ -7,7 +7,7 @@ from fixbook_kb.logs.model import Part, Reading, Report, Role
 from fixbook_kb.logs.read import read
 from fixbook_kb.threads import cues, phrases
 from fixbook_kb.threads.model import OPENING_POST, Thread
-from fixbook_kb.threads.speech import Turn
+from fixbook_kb.threads.speech import Utterance
 
 _MAX_FAULTS = 10
 _MAY_HOLD_ERROR = re.compile(r"error|exception|fail|fatal|fault|abort|panic|cannot|unable|not found", re.I)
@@ -21,7 +21,7 @@ class Fault:
     people: dict[str, int] = field(default_factory=dict)  # Who has it, and the turn that first says so.
 
 
-def find_faults(thread: Thread, turns: list[Turn]) -> list[Fault]:
+def find_faults(thread: Thread, turns: list[Utterance]) -> list[Fault]:
     """The reporter's comes first. Their later errors are mostly what attempts led to, and are left out."""
     reporter = turns[0].person
     faults = [_reporters_fault(thread, turns)]
@@ -55,13 +55,13 @@ def root_error(reading: Reading) -> str | None:
     return reading.root.text if reading.root and reading.root.role is not Role.WARNING else None
 
 
-def _is_helper(turn: Turn, reporter: str) -> bool:
+def _is_helper(turn: Utterance, reporter: str) -> bool:
     greets_reporter = re.match(rf"(?:hi|hey|hello),? @{re.escape(reporter)}\b", turn.text, re.IGNORECASE)
     sounds_so = phrases.SPEAKS_AS_STAFF.search(turn.text) or greets_reporter
     return turn.staff or bool(sounds_so and not phrases.SHARES_THE_PROBLEM.search(turn.text))
 
 
-def _reporters_fault(thread: Thread, turns: list[Turn]) -> Fault:
+def _reporters_fault(thread: Thread, turns: list[Utterance]) -> Fault:
     opening = read_text(thread.body)
     if error := root_error(opening):
         return Fault(error, OPENING_POST, opening)
@@ -75,7 +75,7 @@ def _reporters_fault(thread: Thread, turns: list[Turn]) -> Fault:
     return Fault(root_error(read_text(thread.title)) or warning, OPENING_POST, opening)
 
 
-def _own_fault(thread: Thread, turn: Turn, faults: list[Fault]) -> Fault | None:
+def _own_fault(thread: Thread, turn: Utterance, faults: list[Fault]) -> Fault | None:
     reading = None if phrases.SAME_PROBLEM.search(turn.text) else _read_post(thread, turn)
     error = root_error(reading) if reading else None
     if not reading or not error:
@@ -87,7 +87,7 @@ def _own_fault(thread: Thread, turn: Turn, faults: list[Fault]) -> Fault | None:
     return faults[-1]
 
 
-def _read_post(thread: Thread, turn: Turn) -> Reading | None:
+def _read_post(thread: Thread, turn: Utterance) -> Reading | None:
     lines = thread.post(turn.index).body.split("\n")
     own = "\n".join(line for line in lines if not (turn.quoted and line.startswith(">")))
     return read_text(own) if _MAY_HOLD_ERROR.search(own) else None

@@ -11,7 +11,7 @@ from fixbook_kb.threads.advice import advice_for, advice_in, command_leads, ment
 from fixbook_kb.threads.cues import Success
 from fixbook_kb.threads.faults import Fault
 from fixbook_kb.threads.model import OPENING_POST, Thread
-from fixbook_kb.threads.speech import Turn
+from fixbook_kb.threads.speech import Utterance
 
 _LOOK_BACK = 6  # Turns between advice and the reply that judges it.
 _LOOK_AHEAD = 30  # A person's later turns, in which they may take a success back.
@@ -20,19 +20,19 @@ _RANK = {"confirmed": 0, "suggested": 1, "failed": 2}
 
 @dataclass(frozen=True)
 class Attempt:
-    turn: Turn  # The post that states the step.
+    turn: Utterance  # The post that states the step.
     sentences: tuple[str, ...]
     outcome: Outcome
     weight: float = 0
 
 
-def find_attempts(thread: Thread, turns: list[Turn], fault: Fault, faults: list[Fault]) -> list[Attempt]:
+def find_attempts(thread: Thread, turns: list[Utterance], fault: Fault, faults: list[Fault]) -> list[Attempt]:
     """One for each post that holds a step, the best first."""
     attempts = {
         turn.index: Attempt(turn, said, "suggested") for turn, said in advice_for(turns, fault, faults)
     }
     advice = set(attempts)
-    to_come: dict[str, deque[Turn]] = defaultdict(deque)
+    to_come: dict[str, deque[Utterance]] = defaultdict(deque)
     for turn in turns:
         to_come[turn.person].append(turn)
     for at, turn in enumerate(turns):
@@ -55,7 +55,7 @@ def find_attempts(thread: Thread, turns: list[Turn], fault: Fault, faults: list[
     return sorted(attempts.values(), key=lambda each: (_RANK[each.outcome], -each.weight, -each.turn.index))
 
 
-def _announces(turn: Turn, opening: Turn) -> bool:
+def _announces(turn: Utterance, opening: Utterance) -> bool:
     """Maintainers open threads too, to list a known fault and later the release that fixes it."""
     return bool(phrases.ANNOUNCES.search(turn.text)) and not phrases.FIRST_PERSON.search(
         f"{turn.text} {opening.text}"
@@ -63,7 +63,7 @@ def _announces(turn: Turn, opening: Turn) -> bool:
 
 
 def _judge(
-    thread: Thread, turn: Turn, offers: list[Attempt], later: list[Turn], fault: Fault
+    thread: Thread, turn: Utterance, offers: list[Attempt], later: list[Utterance], fault: Fault
 ) -> list[Attempt]:
     sentences = _own_findings(turn)
     good = [at for at, sentence in enumerate(sentences) if cues.success(sentence)]
@@ -83,7 +83,7 @@ def _judge(
     return [Attempt(*tried, "failed")] if tried else []
 
 
-def _own_findings(turn: Turn) -> tuple[str, ...]:
+def _own_findings(turn: Utterance) -> tuple[str, ...]:
     """An opening post lists what works in order to describe the fault. Only what was added later is news."""
     if turn.index != OPENING_POST:
         return turn.sentences
@@ -92,7 +92,7 @@ def _own_findings(turn: Turn) -> tuple[str, ...]:
 
 
 def _conviction(
-    turn: Turn, sentences: tuple[str, ...], good: list[int], bad: list[int], later: list[Turn]
+    turn: Utterance, sentences: tuple[str, ...], good: list[int], bad: list[int], later: list[Utterance]
 ) -> float:
     """Two points make a confirmation: clear words, or vague ones from somebody who leaves content."""
     best = max(good, key=lambda at: (cues.success(sentences[at]), at))
@@ -110,8 +110,8 @@ def _conviction(
 
 
 def _step_that_worked(
-    turn: Turn, sentences: tuple[str, ...], good: list[int], offers: list[Attempt]
-) -> tuple[Turn, tuple[str, ...]] | None:
+    turn: Utterance, sentences: tuple[str, ...], good: list[int], offers: list[Attempt]
+) -> tuple[Utterance, tuple[str, ...]] | None:
     near = dict.fromkeys(said for at in good for said in sentences[max(at - 3, 0) : at + 5])
     steps = [said for said in near if cues.tells_step(said) and not cues.failure(said)]
     offer = _offer_meant(turn, offers)
@@ -128,7 +128,7 @@ def _step_that_worked(
     return (turn, tuple(complete or told)) if told else None
 
 
-def _follows(turn: Turn, offer: Attempt, steps: list[str]) -> bool:
+def _follows(turn: Utterance, offer: Attempt, steps: list[str]) -> bool:
     """Whether a success is owed to this advice, and not to something of the writer's own."""
     if phrases.CREDITS_ADVICE.search(turn.text) and not turn.commands:
         return offer.outcome != "failed" or not steps
@@ -139,8 +139,8 @@ def _follows(turn: Turn, offer: Attempt, steps: list[str]) -> bool:
 
 
 def _step_that_failed(
-    turn: Turn, sentences: tuple[str, ...], offers: list[Attempt], fault: Fault
-) -> tuple[Turn, tuple[str, ...]] | None:
+    turn: Utterance, sentences: tuple[str, ...], offers: list[Attempt], fault: Fault
+) -> tuple[Utterance, tuple[str, ...]] | None:
     tried = any(map(cues.tells_trial, sentences))
     # A newcomer's "same error" says nothing about the advice above it.
     if not tried and turn.index == fault.people[turn.person]:
@@ -153,7 +153,7 @@ def _step_that_failed(
     return (turn, own) if tried else None
 
 
-def _offer_meant(turn: Turn, offers: list[Attempt]) -> Attempt | None:
+def _offer_meant(turn: Utterance, offers: list[Attempt]) -> Attempt | None:
     """The advice that a reply quotes, or whose author it names, or whose words it uses, or the latest."""
     names, words = mentions(turn), _keywords(turn.text)
 
@@ -172,7 +172,7 @@ def _offer_meant(turn: Turn, offers: list[Attempt]) -> Attempt | None:
     return max(offers, key=fit, default=None)
 
 
-def _is_taken_back(thread: Thread, later: list[Turn], fault: Fault) -> bool:
+def _is_taken_back(thread: Thread, later: list[Utterance], fault: Fault) -> bool:
     for turn in later:
         if any(cues.success(said) is Success.CLEAR for said in turn.sentences):
             return False

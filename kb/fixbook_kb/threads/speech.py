@@ -30,7 +30,7 @@ _PRINTED = re.compile(
 
 
 @dataclass(frozen=True)
-class Turn:
+class Utterance:
     index: int
     person: str
     staff: bool
@@ -44,7 +44,7 @@ class Turn:
         return " ".join(self.sentences)
 
 
-def turns(thread: Thread) -> list[Turn]:
+def turns(thread: Thread) -> list[Utterance]:
     """The opening post first. Bots have no problems and fix none, so they are left out."""
     said: dict[str, int] = {}
     return [
@@ -54,7 +54,7 @@ def turns(thread: Thread) -> list[Turn]:
     ]
 
 
-def _turn(thread: Thread, index: int, said: dict[str, int]) -> Turn:
+def _turn(thread: Thread, index: int, said: dict[str, int]) -> Utterance:
     post = thread.post(index)
     own: list[str] = []
     commands, quoted = [], set()
@@ -72,7 +72,7 @@ def _turn(thread: Thread, index: int, said: dict[str, int]) -> Turn:
     for sentence in own:
         said.setdefault(sentence[:100], index)
     person = (post.author or ("" if index == OPENING_POST else f"deleted {index}")).casefold()
-    return Turn(index, person, post.staff, post.accepted, tuple(own), tuple(commands), frozenset(quoted))
+    return Utterance(index, person, post.staff, post.accepted, tuple(own), tuple(commands), frozenset(quoted))
 
 
 def _lines(body: str, *, is_reply: bool) -> Iterator[tuple[str, bool]]:

@@ -39,7 +39,7 @@ def test_the_example_log_is_explained(ask):
         "zluda.log, line 15",
         "named symbol not found",
         "What happened",
-        "What worked",
+        "confirmed to have worked",
         "SDP",
         "in vain",
         "https://github.com/",
@@ -112,7 +112,7 @@ def test_an_unknown_error_gets_a_redacted_help_request(ask):
         f'Traceback (most recent call last):\n  File "a.py", line 1\nTeapotError: lid {token} of C:\\Users\\mallory\\pot [bold]rattles\x1b[2J'
     )
     assert "No known case" in out
-    assert "post this" in out
+    assert "Post this" in out
     assert "revoke" in out
     assert "[bold]rattles" in out
     assert not any(private in out for private in (token, "mallory", "\x1b"))
@@ -158,11 +158,21 @@ def test_in_a_terminal_the_question_is_asked(home, book):
         screen = b""
         while b"Sources" not in screen:
             screen += os.read(ours, 4096)
+        os.write(ours, b"\n")
     os.close(ours)
     os.close(theirs)
     assert process.returncode == 0
     assert question.text.encode() in screen
     assert b"What happened: " + book.case("gpu-too-new-for-torch").title.encode()[:20] in screen
+
+
+def test_a_batch_line_rules_steps_out_within_a_limit(ask, book, tmp_path):
+    first, second, *_ = book.ask(OUT_OF_MEMORY).steps
+    lines = [{"text": OUT_OF_MEMORY, "ruled_out": ids} for ids in ([first.id], ["x"] * 201, first.id)]
+    (tmp_path / "batch").write_text("\n".join(map(json.dumps, lines)))
+    answer, *bad = map(json.loads, ask("--batch", tmp_path / "batch")[1].splitlines())
+    assert answer["steps"][0]["id"] == second.id
+    assert [each["problem"].partition(":")[0] for each in bad] == ["ruled_out"] * 2
 
 
 def test_an_unanswered_error_reaches_the_desk(ask, home):

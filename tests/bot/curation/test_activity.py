@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from fixbook import Answer, Environment, ErrorLine, Settings
-from fixbook.curation.activity import DAY, Activity, FixVotes
+from fixbook.curation.activity import _STEPS, DAY, Activity, FixVotes
 from fixbook.curation.unanswered import group_errors
 from fixbook.hosting.connect import STATE_FILE, open_database
 from fixbook.hosting.database import StoreUnavailable
@@ -83,3 +83,12 @@ def test_errors_are_grouped_by_likeness(book):
         (errors[1][0], 4),
         errors[0],
     ]
+
+
+def test_votes_of_the_first_version_become_one_per_person_and_fix(database):
+    database.migrate("activity", _STEPS[:1])
+    rows = [("1", "a", "x", 0, 10), ("2", "a", "x", 1, 20), ("3", "a", "y", 0, 5), ("1", "b", "x", 0, 10)]
+    with database.transaction() as transaction:
+        for row in rows:
+            transaction.execute("INSERT INTO votes VALUES (?, ?, 'case', ?, ?, ?)", row)
+    assert Activity(database).votes() == [FixVotes("case", "x", 1, 1), FixVotes("case", "y", 0, 1)]

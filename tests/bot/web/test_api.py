@@ -37,6 +37,18 @@ async def test_each_line_gets_what_the_batch_command_gives(client, tmp_path):
         assert response.status == (400 if "problem" in wanted else 200)
 
 
+async def test_steps_are_ruled_out_in_json_and_in_a_form(client):
+    first = (await (await client.post("/v1/ask", json={"text": KNOWN})).json())["steps"][0]["id"]
+    form = multipart(text=KNOWN, ruled_out=json.dumps([first]))
+    for body in ({"json": {"text": KNOWN, "ruled_out": [first]}}, {"data": form}):
+        answer = await (await client.post("/v1/ask", **body)).json()
+        assert first not in [step["id"] for step in answer["steps"]]
+    refused = await client.post("/v1/ask", data=multipart(text=KNOWN, ruled_out=first))
+    assert (refused.status, (await refused.json())["problem"][:10]) == (400, "ruled_out:")
+    schema = (await (await client.get("/openapi.json")).json())["components"]["schemas"]["Request"]
+    assert schema["properties"]["ruled_out"]["anyOf"][0]["maxItems"] == 200
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 async def test_a_body_as_powershell_saves_it_is_read(client, encoding):
     response = await client.post("/v1/ask", data=json.dumps({"text": KNOWN}).encode(encoding))

@@ -1,0 +1,1 @@
+"""Turns, what they mean, and the store of conversations."""
