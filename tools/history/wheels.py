@@ -15,7 +15,7 @@ from tools.history.build import Snapshot, SourceFile
 from tools.history.projects import Project
 
 # The sources are the same on every platform, and the wheels for this one are the smallest.
-_TARGET = ("--only-binary=:all:", "--platform=macosx_14_0_arm64", "--ignore-requires-python")
+_TARGET = ("--only-binary=:all:", "--platform=macosx_14_0_arm64")
 _PYTHONS = ("3.10", "3.13")
 
 
@@ -33,22 +33,18 @@ def wheel_snapshots(project: Project, folder: Path) -> Iterator[Snapshot]:
 
 def download(project: Project, folder: Path) -> None:
     """With pip, from wherever it is set up to look. A wheel that is already in the folder is kept."""
-    offered: dict[str, str] = {}
-    for python in reversed(_PYTHONS):
-        listing = _pip(python, "index", "versions", project.name).stdout
-        versions = listing.partition("Available versions: ")[2].partition("\n")[0]
-        offered |= dict.fromkeys(filter(None, versions.split(", ")), python)
+    listing = _pip("index", "versions", project.name).stdout
+    offered = listing.partition("Available versions: ")[2].partition("\n")[0].replace(",", " ").split()
     at_hand = _at_hand(project, folder)
-    for version in _chosen(project, list(offered)):
-        if version not in at_hand:
-            wanted = f"{project.name}=={version}"
-            done = _pip(offered[version], "download", "--no-deps", f"--dest={folder}", wanted)
-            if done.returncode:
-                print(f"{wanted} is passed over: {done.stderr.strip()}", file=sys.stderr)
+    for version in _chosen(project, offered):
+        wanted = ("download", "--no-deps", f"--dest={folder}", f"{project.name}=={version}", *_TARGET)
+        tries = (_pip(*wanted, f"--python-version={python}") for python in _PYTHONS)
+        if version not in at_hand and all(done.returncode for done in tries):
+            print(f"pip got no wheel of {project.name} {version}, so it is passed over.", file=sys.stderr)
 
 
-def _pip(python: str, *arguments: str) -> subprocess.CompletedProcess[str]:
-    command = [sys.executable, "-m", "pip", *arguments, *_TARGET, f"--python-version={python}"]
+def _pip(*arguments: str) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-m", "pip", *arguments, "--ignore-requires-python"]
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 

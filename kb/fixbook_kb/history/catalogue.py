@@ -73,6 +73,8 @@ class History:
         owner, dot, _ = (missing.owner or missing.name).partition(".")
         if missing.kind == "member" or (missing.is_call and dot):
             return [table for table in tables if table.has_class(owner)]
+        if missing.kind == "module" and not app and count_words(missing.name) == 1:
+            return []  # Such as `utils`.
         if not missing.is_call:
             return [table for table in tables if owner in table.heading.modules]
         if missing.owner.startswith("__") or missing.owner == "forward":

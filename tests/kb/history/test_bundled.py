@@ -79,6 +79,11 @@ def test_a_bare_function_is_looked_for_beyond_the_frames_only_if_its_name_is_tel
     assert judge("load_model() got an unexpected keyword argument 'device'", app="a1111") is None
 
 
+def test_without_an_app_a_common_module_name_is_nobodys():
+    assert judge("No module named 'dataset'") is None
+    assert judge("No module named 'comfy_api'").project == "comfyui"
+
+
 def test_another_package_under_google_is_not_protobufs():
     assert judge("No module named 'google.generativeai'") is None
 
