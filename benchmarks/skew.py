@@ -81,8 +81,8 @@ def changes(table: NameTable) -> Iterator[Change]:
     for (module, head), mask in masks.items():
         owner, _, name = head.rpartition(".")
         if not owner and (module, head) in defined and f"{module}.{head}" not in modules:
-            for kind in ("import", "attribute"):
-                yield from change(kind, module, "", name, mask, written[module, ""])
+            yield from change("import", module, "", name, mask, written[module, ""])
+            yield from change("attribute", module, "", name, mask, written[module, ""])
         elif (module, owner) in rootless and (module, owner) not in open_ended:
             yield from change("member", module, owner, name, mask, written[module, owner])
     for (module, head, word), mask in keywords.items():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixbook_kb.environment.facts import APPS
+from fixbook_kb.apps.library import bundled_apps
 from fixbook_kb.history import History, Scene, missing_name
 from tools.history.projects import PROJECTS, read_projects
 
@@ -90,4 +90,6 @@ def test_another_package_under_google_is_not_protobufs():
 
 def test_every_table_can_be_rebuilt_and_every_app_is_known():
     assert HISTORY.tables.keys() == read_projects(PROJECTS).keys()
-    assert {name for name, table in HISTORY.tables.items() if table.heading.is_app} <= set(APPS)
+    assert {name for name, table in HISTORY.tables.items() if table.heading.is_app} <= {
+        profile.id for profile in bundled_apps()
+    }
