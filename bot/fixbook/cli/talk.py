@@ -2,6 +2,7 @@
 
 import secrets
 import sys
+from dataclasses import replace
 
 from fixbook.answer.evidence import Evidence
 from fixbook.answer.outline.model import Outline
@@ -14,7 +15,7 @@ from fixbook.conversation.core import Conversation
 from fixbook.conversation.turn import Turn
 from fixbook_kb.problems import BadInput
 
-_HINT = "Or paste a new error, name a log file, or ask: where, why, undo. Enter leaves."
+_HINT = "Or paste a new error, name a log file, or type: where, why, undo, ask people. Enter leaves."
 
 
 def talk(book: Fixbook, evidence: Evidence) -> None:
@@ -24,6 +25,10 @@ def talk(book: Fixbook, evidence: Evidence) -> None:
     if is_talking:
         conversation = _with_reply(conversation, book, asked)
     shown = conversation.outline(book)
+    if is_talking:
+        # The question was asked, and the post comes when the steps run out.
+        kept = [section for section in shown.sections if section.topic not in ("question", "post")]
+        shown = replace(shown, sections=kept)
     print_outline(shown, notices=book.notices)
     record_locally(conversation.answer(book), book.settings)
     if is_talking and (shown.step or shown.state == "needs-log"):

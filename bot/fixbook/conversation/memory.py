@@ -21,6 +21,7 @@ RemarkKind = Literal[
     "facts",
     "nothing-new",
     "read",
+    "clean-log",
     "where",
     "why",
     "undo",

@@ -24,6 +24,7 @@ _SAID: dict[RemarkKind, str] = {
     "facts": "Noted.",
     "nothing-new": "That was known already, so the answer stands.",
     "read": "All of that was read, and is part of this answer.",
+    "clean-log": "Nothing is wrong in this newer log. Do what failed before: does it work now?",
     "outdated": "That was about an earlier step. This is where things stand now.",
     "where": "",
     "why": "",

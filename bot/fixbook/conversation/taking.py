@@ -1,6 +1,7 @@
 """How one turn changes a conversation."""
 
 import re
+from fnmatch import fnmatchcase
 from typing import Any, Generic, Literal, TypeVar
 
 from fixbook.answer.evidence import Evidence
@@ -50,6 +51,8 @@ class Taking(Generic[_Kept]):
             ]
         }
         self._step = self._step_meant()
+        if self._tells_of_other_steps():
+            self._meaning = Meaning()
 
     def take(self) -> _Kept:
         earlier = self.memory
@@ -83,6 +86,14 @@ class Taking(Generic[_Kept]):
             return next((step for step in steps if named in (step.id, step_key(step.id))), None)
         return memory.cure.step if memory.cure else memory.step
 
+    def _tells_of_other_steps(self) -> bool:
+        """To have updated the app already is no verdict on a step that updates an add-on."""
+        new, step = self._heard.evidence, self._step
+        tried = new.diagnosis.tried if new and new.diagnosis else []
+        if self._turn.button or not step or not tried or "already" not in self._heard.words.lower():
+            return False
+        return not any(fnmatchcase(step.id, each) or each.startswith(step.kind) for each in tried)
+
     def _learn(self) -> None:
         """Take up the facts, secrets and notices, whatever else the turn says."""
         old, new = self.memory.evidence, self._heard.evidence
@@ -98,6 +109,10 @@ class Taking(Generic[_Kept]):
             environment = updated(environment, new.environment)
             secrets = list(dict.fromkeys([*secrets, *new.secrets]))
             notices += new.notices
+            if old.diagnosis and new.diagnosis and new.diagnosis.tried and not self._meaning.intent:
+                # "I reinstalled everything last week" rules out steps that were not offered yet.
+                tried = list(dict.fromkeys([*old.diagnosis.tried, *new.diagnosis.tried]))
+                old = old.model_copy(update={"diagnosis": old.diagnosis.model_copy(update={"tried": tried})})
             if {"prose", "doctor"} & set(new.environment.origins.values()):
                 stated = {key.replace("gpus", "gpu") for key in stated_in(new.environment)}
                 replies = {
@@ -215,12 +230,16 @@ class Taking(Generic[_Kept]):
         if new and _has_error(new) and is_pasted and _first(after) == _first(self._before):
             self._change(is_cured=False)
             return "same-error"
+        if new and _subject(new) == "healthy" and self.memory.step:
+            return "clean-log"
         if self._turn.files or (new and _has_error(new)):
             return "read"
         if _differ(after, self._before) or self._turn.facts:
             return "facts"
         if intent in ("done", "later"):
             return intent
+        if _first(after) != _first(self._before) or (new and new.diagnosis and new.diagnosis.tried):
+            return "facts"
         return "nothing-new" if new and stated_in(new.environment) else "unclear"
 
     def _settle(self, step: Step | None, result: Literal["worked", "failed", "skipped", "changed"]) -> None:
@@ -257,9 +276,12 @@ class Taking(Generic[_Kept]):
 
 
 def _on_machine_of(old: Evidence, new: Evidence) -> Evidence:
-    return new.model_copy(
-        update={"environment": old.environment, "secrets": old.secrets, "notices": old.notices}
-    )
+    kept: dict[str, Any] = {"environment": old.environment, "secrets": old.secrets, "notices": old.notices}
+    if old.diagnosis and new.diagnosis:
+        tried = list(dict.fromkeys([*old.diagnosis.tried, *new.diagnosis.tried]))
+        app = new.diagnosis.app or old.diagnosis.app
+        kept["diagnosis"] = new.diagnosis.model_copy(update={"tried": tried, "app": app})
+    return new.model_copy(update=kept)
 
 
 def _differ(one: Answer, other: Answer) -> bool:
@@ -268,7 +290,12 @@ def _differ(one: Answer, other: Answer) -> bool:
 
 
 def _has_error(evidence: Evidence) -> bool:
-    return evidence.error is not None and evidence.trouble in ("error", "survived")
+    is_failure = evidence.error is not None and evidence.trouble in ("error", "survived")
+    return is_failure and _subject(evidence) != "healthy"
+
+
+def _subject(evidence: Evidence) -> str | None:
+    return evidence.diagnosis.subject if evidence.diagnosis else None
 
 
 def _first(answer: Answer) -> str | None:

@@ -166,3 +166,16 @@ def test_a_command_that_fails_is_no_progress_and_its_step_comes_again(kitchen):
 def test_an_edition_alone_is_a_fact(kitchen):
     conversation = Conversation.begin(kitchen, KETTLE).take(kitchen, "I use ComfyUI")
     assert "Now known: Edition: portable" in text_of(conversation.take(kitchen, "portable").outline(kitchen))
+
+
+def test_having_tried_another_step_already_does_not_skip_this_one(book):
+    report = (
+        'Traceback (most recent call last):\n  File "D:\\ComfyUI\\custom_nodes\\ComfyUI-Tea\\nodes.py", '
+        "line 3, in brew\nNameError: name 'pot' is not defined"
+    )
+    conversation = Conversation.begin(book, report)
+    assert conversation.step.kind == "update-addon"
+    told = conversation.take(book, "I already updated ComfyUI")
+    assert told.step.id == conversation.step.id
+    assert "update-app" not in [step.kind for step in told.steps]
+    assert conversation.take(book, "I already did that").step.id != conversation.step.id

@@ -27,7 +27,7 @@ def state_of(answer: Answer, *, has_story: bool) -> State:
         return "known" if answer.verdict == "match" else "likely"
     if answer.steps:
         return "reasoned"
-    if answer.error or answer.findings:
+    if answer.error or answer.findings or answer.suspects:
         return "unknown"
     return "needs-log" if answer.log_request else "no-fault"
 
