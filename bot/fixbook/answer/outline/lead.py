@@ -39,7 +39,12 @@ def leading_case(answer: Answer, step: Step | None) -> Match | None:
 
 
 def lead_section(answer: Answer, state: State, case: Match | None) -> Section:
-    suspects = [Passage("item", f"{each.name}: {each.why}") for each in answer.suspects]
+    # A suspect that only repeats the case's cause adds nothing, save an add-on's name.
+    suspects = [
+        Passage("item", f"The suspect: {each.name}" if is_said else f"{each.name}: {each.why}")
+        for each in answer.suspects
+        if not (is_said := case is not None and each.why in case.cause) or each.kind == "addon"
+    ]
     if state == "machine" and not answer.findings and not case:
         advice = "If the app fails all the same, send its error or its log."
         return Section("lead", "Nothing wrong was found on this machine.", [Passage("text", advice)])

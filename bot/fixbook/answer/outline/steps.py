@@ -39,7 +39,7 @@ def step_section(step: Step, answer: Answer, *, number: int, said: set[str]) -> 
         passages.append(Passage("warning", f"Careful: {step.warning}"))
     passages += [Passage("command", command) for command in step.commands]
     if step.kind != "report-upstream" or step.basis != "general":
-        reason = "" if step.why in said else step.why
+        reason = "" if any(step.why in each for each in said) else step.why
         passages.append(Passage("aside", f"{reason} {rests_on(step, answer)}".lstrip()))
     said.add(step.why)
     return Section("step", f"Step {number}", passages, step)
