@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import json
+from itertools import accumulate
 from pathlib import Path
 from typing import Mapping, NamedTuple, Sequence
 
@@ -20,7 +22,7 @@ from fixbook.doctor.probes.requirements import read_requirements
 from fixbook.doctor.probes.survey import Survey
 
 # A report must stay below the 100,000 characters that are read of it.
-MAX_LISTED, MAX_ADDONS = 30, 200
+MAX_LISTED, MAX_ADDONS, ADDON_CHARACTERS = 30, 200, 50_000
 # The Manager's map from node types to packs: the newest download, else the one that came with it.
 _NODE_MAPS = (
     "user/*/cache/*extension-node-map.json",
@@ -87,6 +89,11 @@ def install_facts(
 def shortened(facts: Facts) -> Facts:
     """With `left_out`, which counts what each list has lost."""
     lists = {key: value for key, value in facts.items() if isinstance(value, list)}
-    kept = {key: value[: MAX_ADDONS if key == "addons" else MAX_LISTED] for key, value in lists.items()}
+    kept = {key: value[:MAX_LISTED] for key, value in lists.items()}
+    ordered = sorted(facts["addons"], key=lambda addon: not (addon.get("unmet") or addon["inner"]))
+    sizes = accumulate(
+        len(json.dumps({key: each for key, each in addon.items() if each})) for addon in ordered
+    )
+    kept["addons"] = [addon for addon, size in zip(ordered[:MAX_ADDONS], sizes) if size < ADDON_CHARACTERS]
     left_out = {key: len(lists[key]) - len(value) or None for key, value in kept.items()}
     return {**facts, **kept, "left_out": left_out}

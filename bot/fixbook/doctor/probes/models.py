@@ -10,7 +10,7 @@ from fixbook.doctor.probes.headers import Header, read_header
 from fixbook.doctor.probes.survey import Survey
 from fixbook_kb.environment.model_files import MODEL_SUFFIXES, folder_role, is_misplaced, name_hash
 
-MAX_HASHED = 6000  # More would not fit into a report.
+MAX_HASHED = 5000  # More would not fit into a report.
 
 
 def extra_model_folders(config: Path) -> list[tuple[str, Path]]:
