@@ -15,6 +15,7 @@ def tidy(value: Any) -> Any:
     if isinstance(value, list):
         return [tidy(item) for item in value]
     if isinstance(value, str):
+        value = value.encode("utf-8", "replace").decode()  # A file's name need not be valid text.
         # Chat programs eat backslashes, so the JSON must need none.
         return " ".join(redact_here(value).split())[:300].replace("\\", "/").replace('"', "'")
     return value
