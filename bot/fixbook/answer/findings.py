@@ -9,7 +9,7 @@ from fixbook_kb.advice.flaws import advice_for, words_for
 from fixbook_kb.advice.machine import Machine
 from fixbook_kb.environment.findings.install import flaws
 from fixbook_kb.environment.findings.install.flaw import Flaw
-from fixbook_kb.environment.findings.install.involvement import Scene, involvement
+from fixbook_kb.environment.findings.install.involvement import CAUSE, Scene, involvement
 from fixbook_kb.environment.model import Finding
 
 
@@ -17,7 +17,8 @@ class Examined(NamedTuple):
     flaw: Flaw
     suspect: Suspect
     steps: list[Step]
-    is_involved: bool
+    fault: int | None  # The first of the scenes that involves it.
+    is_cause: bool
 
     def finding(self, *, shown: Sequence[Step] = ()) -> Finding:
         """It carries its first step, unless that is among those `shown`."""
@@ -39,5 +40,7 @@ def examined(machine: Machine, scenes: Sequence[Scene] = ()) -> list[Examined]:
         suspect = Suspect(kind=flaw.check.suspect, name=words_for(flaw, flaw.subject, machine), why=why)
         case, advice = advice_for(flaw, machine)
         steps = [step_of(case, each, basis="rule", why=why) for each in advice]
-        ranked.append((rank, Examined(flaw, suspect, steps, any(signs))))
+        ranked.append(
+            (rank, Examined(flaw, suspect, steps, rank[0] if any(signs) else None, -rank[1] >= CAUSE))
+        )
     return [each for _, each in sorted(ranked, key=lambda pair: pair[0])]

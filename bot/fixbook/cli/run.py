@@ -1,4 +1,4 @@
-"""`fixbook run`: run a command, and explain it if it fails."""
+"""`fixbook run`: run a command, and explain it if it fails or prints a fault."""
 
 import argparse
 import shutil
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fixbook.cli.doctor import active_python
 from fixbook.cli.running.exits import Exit, read_exit
-from fixbook.cli.running.target import accelerate_settings, target_of
+from fixbook.cli.running.target import accelerate_settings, target_of, trainer_config
 from fixbook.cli.running.watch import Ending, watch
 from fixbook.doctor.probes.files import exists
 from fixbook.doctor.probes.trial import TORCH_SECONDS
@@ -42,12 +42,11 @@ def run(arguments: argparse.Namespace) -> int:
         ending = watch([program or command[0], *command[1:]])
     except OSError as error:
         return _refuse(command[0], error)
-    if ending.code == 0:
-        return 0
     outcome = read_exit(ending.code)
     if not ending.unwanted:
         try:
-            _explain(command, ending, outcome, arguments)
+            if ending.code or _shows_a_fault(ending.log, arguments):
+                _explain(command, ending, outcome, arguments)
         except Exception as error:  # Scripts rely on the command's status, whatever goes wrong here.
             _say(f"could not explain it: {error}")
         except KeyboardInterrupt:
@@ -72,8 +71,26 @@ def _refuse(program: str, error: OSError) -> int:
     return NOT_FOUND
 
 
+def _shows_a_fault(log: str, arguments: argparse.Namespace) -> bool:
+    """Launchers often swallow the status, and an app starts though an add-on failed to load."""
+    from fixbook_kb.logs.model import Part, Report, Role
+    from fixbook_kb.logs.read import read
+
+    # Most runs end here, without the cases or the model.
+    root = read(Report((Part(log),))).root
+    if not root or root.role is Role.WARNING:
+        return False
+    from fixbook.book import Fixbook
+
+    book = Fixbook(arguments.settings)
+    cases = (book.case(step.case or "") for step in book.ask(log).steps)
+    return any(not (case and case.harmless) for case in cases)
+
+
 def _account(program: str, ending: Ending, outcome: Exit) -> tuple[str, str]:
     """What happened: for the user, and as a last line of the report."""
+    if not ending.code:
+        return "the command ended with status 0, but its output shows a fault.", ""
     if ending.silent_seconds is None:
         line = f"Command '{program}' {outcome.launcher_words}." if outcome.launcher_words else ""
         return f"the command {outcome.sentence}.", line and f"subprocess.CalledProcessError: {line}"
@@ -101,6 +118,7 @@ def _explain(command: list[str], ending: Ending, outcome: Exit, arguments: argpa
         variables=target.variables,
         seconds=arguments.timeout,
         from_here=True,
+        config=trainer_config(command),
     )
     machine["accelerate"] = accelerate_settings(command, machine.get("accelerate", {})) or None
     print("\n".join(summary(machine)), end="\n\n", file=sys.stderr, flush=True)

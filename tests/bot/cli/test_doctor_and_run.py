@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from fixbook.cli.running.exits import read_exit
-from fixbook.cli.running.target import accelerate_settings, target_of
+from fixbook.cli.running.target import accelerate_settings, target_of, trainer_config
 from fixbook.doctor import handouts
 from fixbook.doctor.script.report import REPORT_NAME, START
 from tests.bot.doctor.machines import (
@@ -128,6 +128,27 @@ def test_a_failure_is_explained_with_the_commands_own_python(app, home):
     log, _, explanation = done.stderr.partition("fixbook: the command failed with exit status 1")
     assert log.startswith("Traceback")
     assert "RTX 5080" in explanation and "What happened" in explanation and "cu128" in explanation
+
+
+def test_a_fault_behind_status_0_is_explained_and_the_status_stays(app, home):
+    code = "print(\"ModuleNotFoundError: No module named 'cv2'\")"
+    done = run_fixbook("run", "--", python_of(app), "-c", code, home=home)
+    assert done.returncode == 0
+    assert "status 0, but" in done.stderr and "opencv-python" in done.stderr
+
+
+def test_harmless_noise_behind_status_0_is_left_alone(home):
+    noise = "E tensorflow/cuda_dnn.cc:9261] Unable to register cuDNN factory: Attempting to register factory"
+    done = run_fixbook(
+        "run", "--", sys.executable, "-c", f"print({noise!r}); print('model saved.')", home=home
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_trainers_config_is_not_accelerates(tmp_path):
+    own, config = write(tmp_path / "a.yaml", "gpu_ids: all"), write(tmp_path / "c.toml", "seed = 1")
+    command = ["accelerate", "launch", "--config_file", str(own), "train.py", f"--config_file={config}"]
+    assert trainer_config(command) == config
 
 
 @posix_only

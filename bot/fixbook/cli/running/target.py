@@ -3,12 +3,14 @@
 import re
 import shutil
 from collections.abc import Sequence
-from itertools import pairwise, takewhile
+from contextlib import suppress
+from itertools import dropwhile, pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from fixbook.doctor.probes.accelerate import parse_accelerate
 from fixbook.doctor.probes.app import identify_app
+from fixbook.doctor.probes.configs import CONFIG_SUFFIXES, read_config
 from fixbook.doctor.probes.files import Facts, absolute, exists, read
 from fixbook.doctor.probes.interpreter import python_in
 from fixbook.doctor.script.privacy import tidy
@@ -53,6 +55,17 @@ def accelerate_settings(command: Sequence[str], saved: Facts) -> Facts:
         saved = parse_accelerate(read(Path(flags["config_file"])))
     given = parse_accelerate("\n".join(f"{name}: {value}" for name, value in flags.items()))
     return {**tidy(saved), **tidy(given)}
+
+
+def trainer_config(command: Sequence[str]) -> Path | None:
+    """The first config that the command hands to its script."""
+    words = dropwhile(lambda word: not word.endswith(".py"), command)
+    for path in (Path(word.rpartition("=")[2]) for word in words):
+        if path.suffix.lower() in CONFIG_SUFFIXES:
+            with suppress(ValueError):  # The trainer's own error says what is wrong with such a file.
+                read_config(path)
+                return path
+    return None
 
 
 def _python_behind(program: str) -> Path | None:

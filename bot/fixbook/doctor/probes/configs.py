@@ -11,6 +11,7 @@ from typing import Any, Dict, Iterator
 from fixbook.doctor.probes.files import MB, decode
 
 MAX_CONFIG = MB
+CONFIG_SUFFIXES = (".json", ".toml", ".yaml", ".yml")
 Table = Dict[str, str]
 
 _PAIR = r"""["']?([A-Za-z_][\w-]{0,80})["']?\s*(?:=|:(?=\s))\s*("(?:[^"\\]|\\.)*"|'[^']*'|[^#]*)"""

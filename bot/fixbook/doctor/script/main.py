@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Mapping
 
 from fixbook.doctor.probes.app import identify_app
+from fixbook.doctor.probes.configs import CONFIG_SUFFIXES
 from fixbook.doctor.probes.files import OS, absolute, exists
 from fixbook.doctor.probes.launcher import launchers
 from fixbook.doctor.script.examine import examine
@@ -102,7 +103,7 @@ def main() -> int:
         if arguments.from_bat:
             home = Path(os.environ["DOCTOR_BAT"]).parent
             dropped, cut = dropped_path(os.environ)
-            if dropped and dropped.suffix.lower() in (".json", ".toml", ".yaml", ".yml"):
+            if dropped and dropped.suffix.lower() in CONFIG_SUFFIXES:
                 arguments.folder, arguments.training = home, dropped
             elif dropped and not dropped.is_dir():
                 arguments.launcher = dropped

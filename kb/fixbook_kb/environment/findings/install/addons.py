@@ -52,7 +52,7 @@ def _unmet(addon: InstalledAddon, install: Install) -> Iterator[Flaw]:
                 {"addon": addon.folder, **values},
                 {"packages": safe} if safe else {},
                 addons=[addon.folder],
-                packages=packages if unmet is missing else [],
+                packages=packages,
             )
 
 
@@ -70,4 +70,4 @@ def addon_flaws(install: Install) -> Iterator[Flaw]:
     for clash in install.clashes:
         values = {"addon": clash.addon, "package": clash.package, "wants": clash.wants}
         values |= {"other": clash.rival or "{app}", "other_wants": clash.rival_wants}
-        yield Flaw("clash", clash.addon, values, addons=[clash.addon])
+        yield Flaw("clash", clash.addon, values, addons=[clash.addon], packages=[clash.package])

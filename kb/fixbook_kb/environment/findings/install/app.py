@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fixbook_kb.environment.findings.install.flaw import Flaw, last_part, some_of
+from fixbook_kb.environment.findings.install.flaw import Flaw, some_of
 from fixbook_kb.environment.install import Install
 
 
@@ -17,7 +17,7 @@ def app_flaws(install: Install) -> Iterator[Flaw]:
     elif edited := [path for path in install.edited if not path.endswith((".bat", ".sh"))]:
         is_plain = len(edited) < 10 and all(re.fullmatch(r"\w[\w./-]*", path, re.ASCII) for path in edited)
         safe = {"paths": " ".join(edited)} if is_plain else {}
-        yield Flaw("edited", "{app}", {"files": some_of(edited)}, safe, words=list(map(last_part, edited)))
+        yield Flaw("edited", "{app}", {"files": some_of(edited)}, safe, words=edited)
     for flag in install.unknown_flags:
         if re.fullmatch(r"--[\w-]{1,61}", flag, re.ASCII):
             yield Flaw("flag", flag, {"flag": flag}, {"flag": flag}, words=[flag])

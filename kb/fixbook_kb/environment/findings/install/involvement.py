@@ -9,6 +9,8 @@ from fixbook_kb.environment.findings.install.flaw import Flaw
 from fixbook_kb.environment.tables import table
 from fixbook_kb.environment.versions import package_name
 
+# From this many points on, a flaw is taken for the cause. Below, it only may be.
+CAUSE = 2
 _MODEL_FILE = r"(?i)\.(?:safetensors|sft|gguf|ckpt|pth?)\b"
 
 
@@ -32,25 +34,31 @@ def _has_word(text: str, word: str) -> bool:
     return bool(word) and bool(re.search(rf"(?i)(?<![\w-]){re.escape(word)}(?![\w-])", text))
 
 
-def involvement(flaw: Flaw, scene: Scene) -> int:
-    """How many signs tie them together."""
-    check, error = flaw.check, scene.error
-    # The packages in a path are not what the message is about.
-    message = re.sub(r"\S*[\\/]\S*", " ", error)
-    modules = {module for package in flaw.packages for module in _modules_of(package)}
-    in_addon = any(
-        _has_word(error, addon) or addon_key(addon) in map(addon_key, scene.addons) for addon in flaw.addons
-    )
-    is_named = any(_has_word(message, module) for module in modules)
-    if flaw.addons and scene.addons and not in_addon:
+def _by_names(flaw: Flaw, scene: Scene) -> int:
+    if scene.error and not re.search(flaw.check.cue, scene.error, re.IGNORECASE):
         return 0
-    signs = in_addon + is_named + (not flaw.addons and not modules.isdisjoint(scene.modules))
-    signs += any(_has_word(error, word) for word in flaw.words)
-    if error and not re.search(check.cue, error, re.IGNORECASE):
-        signs = 0
+    # The packages in a path are not what the message is about.
+    message = " ".join(word for word in scene.error.split() if "/" not in word and "\\" not in word)
+    modules = {module for package in flaw.packages for module in _modules_of(package)}
+    is_named = any(_has_word(message, module) for module in modules)
+    points = CAUSE * (is_named or any(_has_word(scene.error, word) for word in flaw.words))
+    points += not modules.isdisjoint(scene.modules)
+    if not flaw.addons:
+        return points
+    keys = set(map(addon_key, scene.addons))
+    if any(addon_key(addon) in keys or _has_word(scene.error, addon) for addon in flaw.addons):
+        # An error that speaks of something else may have nothing to do with the add-on's packages.
+        says_nothing = not scene.error or "IMPORT FAILED" in scene.error
+        return points + (CAUSE if not flaw.packages or (says_nothing and not flaw.check.minor) else 1)
+    return 0 if keys or flaw.check.minor else points
+
+
+def involvement(flaw: Flaw, scene: Scene) -> int:
+    """Points for each sign that ties them together."""
+    check, error, points = flaw.check, scene.error, _by_names(flaw, scene)
     is_mentioned = flaw.subject.lower() in map(str.lower, scene.files)
     if check.explains and re.search(check.explains, error, re.IGNORECASE):
-        is_about_another = check.suspect == "model-file" and not signs and re.search(_MODEL_FILE, error)
-        return 0 if is_about_another else signs + is_mentioned + 1
-    # A log names many files that play no part in its error, but one of another family always does harm.
-    return signs + (is_mentioned and (flaw.name == "model-family" or not error))
+        is_about_another = check.suspect == "model-file" and not points and re.search(_MODEL_FILE, error)
+        return 0 if is_about_another else points + is_mentioned + CAUSE
+    # A log names many files that play no part in its error.
+    return points + is_mentioned * (1 if error else CAUSE)
