@@ -22,6 +22,7 @@ FAULT_FACTS = {
     "fault.missing": FactType("choice", ("module", "name", "member", "argument", NONE)),
     "fault.missing_from": FactType("choice", ("app", "addon", "package", "python", "other", NONE)),
     "fault.history": FactType("choice", ("too-old", "gone", "stale-copy", "present", "unheard-of", NONE)),
+    "fault.versioned": FactType("choice", YES_NO),
     "fault.asker": FactType("choice", ("app", "addon", "package", NONE)),
     "fault.misspelt": FactType("choice", YES_NO),
 }

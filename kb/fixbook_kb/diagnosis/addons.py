@@ -26,9 +26,10 @@ _NOT_ADDONS = Pattern(
     re.IGNORECASE,
 )
 _DESCRIBED = Pattern(
-    r"((?:[A-Za-z][\w.+-]{1,30} ){1,3})"
+    r"((?:\w[\w.+-]{1,30} ){1,3})"
     r"(extension|plugin|add-?on|(?:custom )?node ?pack|pack|custom nodes?|nodes?|wrapper|suite)\b"
-    r"|([A-Za-z][\w.+-]{2,30}) ?(插件|扩展|节点|ノード)",
+    r"|([A-Za-z][\w.+-]{2,30}) ?(插件|扩展|节点|ノード)"
+    r"|(?:[Ee]xtension|[Pp]lugin|[Nn]ode(?: pack)?)(?: called| named)? [\"'`“]?((?:[A-Z][\w+-]{1,30} ?){1,3})",
     re.ASCII,
 )
 # People name the Manager as the tool that they installed something else with.
@@ -40,11 +41,11 @@ _AS_A_TOOL = Pattern(
 _LIST_OF_ALL = Pattern(r"(?:[\w-]{4,60}[-_][\w-]{1,60}, ){3,40}[\w-]{1,60}")
 _CAMEL_CASE = Pattern(r"(?<![\w'./\\])[A-Z][a-z]+[A-Z][A-Za-z]{3,30}(?![\w'/\\])", re.ASCII)
 _PRODUCTS = Pattern(
-    r"(?:UI|Trainer|Tuner|Gym|Torch|Hub|Shell|Face|Book|Pod|Force|Net|Script|Error|Attention|Matrix|Wolf)$"
+    r"(?:UI|Trainer|Tuner|Gym|Torch|Hub|Shell|Face|Book|Pod|Force|Net|Script|Error|Warning|Attention|Matrix|Wolf)$"
 )
 _PLAIN_WORDS = frozenset(
     """
-    a about add added adding after all also an and another any are as at bad both broken browser built-in
+    node nodes extension error id type a about add added adding after all also an and another any are as at bad both broken browser built-in
     but by can chrome comfy comfyui core custom default delete deleted deleting different disable disabled
     disabling each empty enable enabled every few file first for forge from get group has have his in input
     install installed installing into is it its last latest load loading manager many missing more most
@@ -143,7 +144,7 @@ def named_in(prose: str, app: str | None) -> list[Involved]:
     names += [name for name in spelled if stem(name) not in map(stem, names)]
     if spelled:
         names.sort(key=lambda name: max(squeezed_prose.find(stem(name)), 0))
-    guessed = [name for name in _described(prose) or _repeated(prose) if not known_in(name, app)]
+    guessed = [name for name in _described(prose) or _repeated(prose, app) if not known_in(name, app)]
     involved = [Involved(name=name, part="named") for name in names]
     involved += [Involved(name=name, part="guessed") for name in guessed[:1]]
     return sorted(involved, key=lambda each: stem(each.name) == "manager")
@@ -157,23 +158,25 @@ def _described(prose: str) -> list[str]:
     """Names such as the one in "the ReSharpen extension"."""
     names = []
     for found in _DESCRIBED.finditer(prose):
-        words = (found[1] or found[3]).split()
+        words = (found[1] or found[3] or found[5]).split()
         while any(word.lower() in _PLAIN_WORDS or word.endswith(".") for word in words):
             words.pop(0)
         is_node = "node" in (found[2] or "node") and "pack" not in (found[2] or "")
         name = "-".join(words)
-        if name and not (is_node and (name.islower() or squeezed(name) in core_nodes())):
+        is_common = name.islower() and (is_node or len(name) < 5) or name.replace(".", "").isdigit() and len(name) < 4
+        is_core = squeezed(name) in core_nodes() or (is_node and squeezed(name).rstrip("r") in core_nodes())
+        if name and not is_common and not is_core and not _PRODUCTS.search(name):
             names.append(name)
     return names
 
 
-def _repeated(prose: str) -> list[str]:
-    """A CamelCase name that opens the report, or keeps coming up in it."""
+def _repeated(prose: str, app: str | None) -> list[str]:
+    """A CamelCase name that opens the report or keeps coming up in it; with a known app, any."""
     names = [found[0] for found in _CAMEL_CASE.finditer(prose)]
     counts = Counter(
         name for name in names if not _PRODUCTS.search(name) and squeezed(name) not in core_nodes()
     )
-    return [name for name, count in counts.most_common() if count > 1 or prose.startswith(name)]
+    return [name for name, count in counts.most_common() if count > 1 or prose.startswith(name) or app]
 
 
 @cache

@@ -28,6 +28,7 @@ class Circumstances:
     environment: Environment
     apps: Apps
     history: History
+    is_training: bool = False
 
     @cached_property
     def profile(self) -> Profile:
@@ -69,7 +70,7 @@ class Circumstances:
             "addon": addon and addon.part,
             "addon_name": addon and addon.name,
             "app": self.app or (self.skew.project if self.skew and self.skew.is_app else None),
-            "role": self.profile.role,
+            "role": self.profile.role or ("trainer" if self.is_training else None),
             "error": "yes" if fault.error else "no",
             "stage": fault.stage,
             "node": node,
@@ -78,6 +79,7 @@ class Circumstances:
             "missing": missing and _MISSING.get(missing.kind, "argument"),
             "missing_from": self._missing_from(addon),
             "history": self.skew and self.skew.verdict,
+            "versioned": "yes" if self.skew and self.skew.installed else "no",
             "asker": self._asker(addon),
             "misspelt": "yes" if self.misspelt else "no",
         }
@@ -109,6 +111,13 @@ class Circumstances:
             return ""
         return self.missing.owner or self.missing.name
 
+    @property
+    def _app_modules(self) -> set[str]:
+        """Add-ons for one fork of an app get installed in the others, and ask for that fork's modules."""
+        folder = self.profile.addons and self.profile.addons.folder
+        kin = [app for app in self.apps if folder and app.addons and app.addons.folder == folder]
+        return {module for app in (self.profile, *kin) for module in app.modules} | {"modules"}
+
     def _is_absent_package(self, missing: Missing) -> bool:
         return missing.kind == "module" and "." not in missing.name and _is_package(missing.name)
 
@@ -119,7 +128,7 @@ class Circumstances:
             return None
         if _is_package(self._module) and not (self._module == top and top in self.profile.modules):
             return "package"
-        if top in self.profile.modules and top not in _OWN_FOLDERS:
+        if top in self._app_modules and top not in _OWN_FOLDERS:
             return "app"
         if top in sys.stdlib_module_names:
             return "python"

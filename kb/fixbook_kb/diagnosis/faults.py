@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from fixbook_kb.diagnosis.addons import known_addon, known_in, named_in, stem
+from fixbook_kb.diagnosis.addons import core_nodes, known_addon, known_in, named_in, squeezed, stem
 from fixbook_kb.diagnosis.model import CodeOwner, Fault, Involved, Part
 from fixbook_kb.diagnosis.spelling import flags_in, misspelling
 from fixbook_kb.logs.frames import Frame, addon_in, tracebacks
@@ -23,6 +23,8 @@ _FAILED_TO_LOAD = Pattern(
     r"|calling: .*[\\/]ui\b)"
 )
 _FAILED_TO_RUN = Pattern(r"Error (?:running \w+:|executing callback|calling:|loading extension)")
+# A node's class, in an error about calling it.
+_OWN_CLASS = Pattern(r"\b([A-Z]\w{4,60})\.(?:IS_CHANGED|INPUT_TYPES|VALIDATE_INPUTS)\(")
 _NODE = Pattern(
     r"(?:Node Type:\**|Error occurred when executing"
     r"|[\"']node_type[\"']:) *[\"']?(\w[^\"'\n]{0,79}?)[\"':,]*$"
@@ -82,7 +84,8 @@ def _groups(reading: Reading, stacks: dict[int | None, list[Frame]], app: str | 
                 announced.add(line.error)
                 unowned.errors.remove(line.error)
                 group.errors.append(line.error)
-    groups = list(by_addon.values())
+    # An add-on that did not load at all is worse off than one that lost a part.
+    groups = sorted(by_addon.values(), key=lambda group: group.announcement is None)
     is_root_a_fault = reading.root is not None and reading.root.role is Role.ERROR
     main = next((group for group in groups if 0 in group.errors), None)
     if main is None and not is_root_a_fault and groups and not stacks.get(None):
@@ -93,6 +96,8 @@ def _groups(reading: Reading, stacks: dict[int | None, list[Frame]], app: str | 
         main = next((group for group in groups if message and message in (group.announcement or "")), None)
         if main:
             main.errors.insert(0, unowned.errors.pop(0))
+    if main and reading.root and reading.root.survived and not main.announcement:
+        main = groups[0] if groups[0].announcement else main
     if main is None:
         return [unowned, *groups]
     main.errors += unowned.errors
@@ -185,8 +190,11 @@ def _outside_frames(reading: Reading, group: _Group, app: str | None, *, has_fra
         # A short paste without frames: whatever add-on its lines speak of.
         lines = [line.text for line in reading.lines if line.role is not Role.PROSE]
         if len(lines) <= 12:
-            named = [Involved(name=name, part="named") for text in lines if (name := addon_in(text))]
+            paths = [name for text in lines if (name := addon_in(text)) and " seconds: " not in text]
+            named = [Involved(name=name, part="named") for name in paths]
             named += [each for each in named_in("\n".join(lines), app) if each.part == "named"]
+    if not (involved or named or has_frames) and (found := _OWN_CLASS.search(root)) and app in ("comfyui", "swarmui"):
+        named = [Involved(name=found[1], part="guessed")] if squeezed(found[1]) not in core_nodes() else []
     return involved + named
 
 

@@ -46,3 +46,4 @@ class Diagnosis(Record):
     faults: list[Fault] = []  # The fatal one first.
     tried: list[str] = []  # The ids of steps that the writer has tried, with `*` for any target.
     app: str | None = None  # The app that the add-ons or the words imply, for when nothing states it.
+    is_training: bool = False  # No app is known, and the report speaks of training.

@@ -13,6 +13,7 @@ _JARGON = {
     "comfyui": Pattern(r"comfy|custom.node|ksampler|workflow|\bnodes?\b|subgraph|the manager\b|节点|工作流"),
     "a1111": Pattern(r"\bextensions?\b|txt2img|img2img|sd.?webui|\bweb.?ui\b|hires.? fix"),
 }
+_TRAINING = Pattern(r"\btrain(?:ing|er|_)|lora-scripts|\bepochs?\b|训练|訓練|学習")
 
 
 def diagnose(reading: Reading, app: str | None) -> Diagnosis:
@@ -23,7 +24,8 @@ def diagnose(reading: Reading, app: str | None) -> Diagnosis:
     implied = None if app or subject != "fault" else implied or _app_by_addon(faults[0])
     has_addon = faults[0].addon is not None
     tried = tried_in(reading.prose, app or implied, has_addon=has_addon) if reading.prose else []
-    return Diagnosis(subject=subject, faults=faults, tried=tried, app=implied)
+    is_training = not (app or implied) and bool(_TRAINING.search(reading.text.lower()))
+    return Diagnosis(subject=subject, faults=faults, tried=tried, app=implied, is_training=is_training)
 
 
 def _app_by_jargon(reading: Reading) -> str | None:

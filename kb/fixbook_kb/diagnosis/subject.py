@@ -19,7 +19,7 @@ _OUR_FIELD = Pattern(
 # Words that fit it, where nothing speaks of another program.
 _NEAR_OUR_FIELD = Pattern(
     r"\b(?:nodes?|workflows?|extensions?|add-?ons?|models?|checkpoints?|train\w*|generat\w+|images?"
-    r"|pictures?|videos?|prompts?|gpus?|caption\w*|datasets?|epochs?|python\w*|pip|venv|requirements|masks?"
+    r"|pictures?|videos?|gpus?|caption\w*|datasets?|epochs?|python\w*|pip|venv|requirements|masks?"
     r"|flux|wan|qwen|manager|forge|sd|ui|gui|frontend|subgraphs?|queue|render\w*|embeddings?|\w+\.(?:bat|py"
     r"|ps1))\b|节点|節點|工作流|插件|模型|训练|訓練|生成|图|圖|显存|ノード|学習|モデル|노드|학습|модел"
     r"|генерац|нод[аыу]",
@@ -37,7 +37,7 @@ _OTHER_PROGRAMS = Pattern(
     re.ASCII,
 )
 _COMPLAINT = Pattern(
-    r"n['’]t\b|\b(?:not|no|none|nothing|nowhere|never|cannot|cant|wont|doesnt|dont|didnt|isnt|unable"
+    r"n['’]t\b|\b(?:segfaults?|over and over|each (?:start|time)|every time|not|no|none|nothing|nowhere|never|cannot|cant|wont|doesnt|dont|didnt|isnt|unable"
     r"|without|errors?|fail\w*|crash\w*|broke\w*|breaks?|bug\w*|problems?|issues?|troubles?|wrong\w*"
     r"|incorrect\w*|bad\w*|stuck|hang\w*|hung|freez\w*|froze\w*|stop\w*|clos(?:es|ed|ing)|exits?|quits?"
     r"|dies|died|killed|missing|gone|disappear\w*|vanish\w*|lost|loses?|slow\w*|forever|lag\w*|black|blank"
@@ -52,7 +52,7 @@ _COMPLAINT = Pattern(
     re.ASCII,
 )
 _REQUEST = Pattern(
-    r"feature (?:request|suggestion|idea)|\[(?:feature|feat|request|enhancement|suggestion)"
+    r"^\W*feature\W*:|\btypo in\b|feature (?:request|suggestion|idea)|\[(?:feature|feat|request|enhancement|suggestion)"
     r"|^\W*(?:suggestion|idea)\b|would (?:be|it be) (?:\w+ )?(?:nice|great|good|cool|helpful|useful|awesome"
     r"|possible|handy|amazing)|(?:please|pls|could you|can you|can we|could we|would you)(?: please"
     r"| consider)? (?:add|support|implement|include|provide|have|get|make)(?:ing)?\b|\bi(?: would"
@@ -64,7 +64,7 @@ _REQUEST = Pattern(
 _THANKS = Pattern(
     r"\b(?:works?|working|runs?|running) (?:\w+ )?(?:great|fine|perfectly|well|now|flawlessly)\W*$"
     r"|just want(?:ed)? to (?:say|thank)|\bno (?:problems?|issues?|errors?|complaints?)(?: at all"
-    r"| so far)?\W*$|^\W*(?:thanks|thank you)\b|keep up the",
+    r"| so far)?\W*$|^\W*(?:thanks|thank you)\b|keep up the|error is gone",
     re.ASCII,
 )
 # What a request or thanks must also have, to count as a report.
@@ -86,7 +86,7 @@ def subject_of(reading: Reading, faults: list[Fault], app: str | None) -> Subjec
     text, prose = reading.text.lower(), reading.prose.lower()
     has_addon = any(addon.part != "guessed" for fault in faults for addon in fault.addons)
     is_ours = bool(app or has_addon or faults[0].node or _OUR_FIELD.search(text))
-    if not is_ours and _OTHER_PROGRAMS.search(text):
+    if not is_ours and _OTHER_PROGRAMS.search(text) and "train" not in prose:
         return "foreign"
     complains = bool(prose and _COMPLAINT.search(prose))
     if not complains and _went_well(reading, faults):
@@ -95,7 +95,8 @@ def subject_of(reading: Reading, faults: list[Fault], app: str | None) -> Subjec
     is_raised = reading.cut_short or bool(root and EXCEPTION.match(root.text))
     if prose and not is_raised and _asks_or_thanks(prose):
         return "request"
-    has_failed = is_raised or root is not None or any(fault.stage for fault in faults)
+    # People who quote a warning and write about it take it for a fault.
+    has_failed = is_raised or root is not None or bool(prose and reading.root) or any(fault.stage for fault in faults)
     # Some messages read like routine output, and some people's words do too.
     is_short = len(reading.lines) < _SHORTEST_WHOLE_LOG
     if not (has_failed or complains or (is_short and not reading.root and _COMPLAINT.search(text))):
@@ -105,7 +106,7 @@ def subject_of(reading: Reading, faults: list[Fault], app: str | None) -> Subjec
 
 
 def _is_pythons_message(error: str) -> bool:
-    return any(words in error for words in ("has no attribute", "unexpected keyword", "cannot import name"))
+    return any(words in error for words in ("has no attribute", "unexpected keyword", "cannot import name", "shapes cannot be", "tensor"))
 
 
 def _asks_or_thanks(prose: str) -> bool:
@@ -122,7 +123,7 @@ def _is_content(prose: str) -> bool:
 def _went_well(reading: Reading, faults: list[Fault]) -> bool:
     """The program got to where it should, nothing was raised, and nothing failed after that."""
     ends = [(line.file, line.number) for line in reading.lines if _WENT_WELL.match(line.text)]
-    if not ends or reading.cut_short or any(fault.stage for fault in faults):
+    if not ends or len(reading.lines) < _SHORTEST_WHOLE_LOG or reading.cut_short or any(fault.stage for fault in faults):
         return False
     return all(
         error.role is Role.WARNING

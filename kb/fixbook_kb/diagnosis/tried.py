@@ -9,7 +9,7 @@ from fixbook_kb.logs.patterns import Pattern
 _DEEDS = Pattern(
     r"(?P<rebuild>(?:fresh|clean|brand.new|new) (?:\w+ )?(?:re)?(?:install\w*|download|clone|copy|venv)"
     r"|from (?:scratch|zero|nothing)|(?:delet|remov|recreat|rebuil|wip|reset)\w* (?:the |my |its )?\W?venv"
-    r"|删\w{0,2} ?venv)|(?P<requirements>(?:re-?)?install\w* (?:-r |(?:all |the |its "
+    r"|删.{0,2} ?venv)|(?P<requirements>(?:re-?)?install\w* (?:-r |(?:all |the |its "
     r"|their )+)?(?:requirements|dependencies))|(?P<reinstall>re-?install\w*|re-?clon\w+|install\w* (?:it "
     r"|them )?(?:again|anew|afresh)|重装|重新安装)|(?P<back>roll\w* back|revert\w*|downgrad\w+|(?:went"
     r"|going|go) back to|回退)|(?P<current>up.to.date|(?:is|are|am|i'm|both|already) (?:\w+ )?(?:on |at "
@@ -30,10 +30,11 @@ _IN_VAIN = Pattern(
 )
 # "Since I updated" tells how the fault began, and "should I update" asks.
 _NO_ATTEMPT = Pattern(
-    r"(?:\b(?:since|(?<!even )after|before|when|until|once|if|should|not|never|without|last)|n['’]t)"
+    r"(?:\b(?:force|since|(?<!even )after|before|when|until|once|if|should|not|never|without|last)|n['’]t)"
     r"(?: (?:i|we|have|had|i've|just|yet|recently|tried|an?|the|doing|running))* $",
     re.IGNORECASE,
 )
+_BEGAN = Pattern(r"[^.,]{0,60},? (?:and|but) (?:now|since|then|it broke)\b", re.IGNORECASE)
 _REPORTED = Pattern(r"\b(?:i|we)(?: have|['’]ve)(?: also)? $", re.IGNORECASE)
 _THE_APP = Pattern(
     r"comfy(?:ui)?(?![\w-])(?! manager)|web.?ui(?![\w-])|a1111|auto(?:matic)?1111|forge|fooocus|kohya"
@@ -45,7 +46,7 @@ _AN_ADDON = Pattern(
 )
 _EVERYTHING = Pattern(r"\b(?:everything|all|both)\b|全部|都", re.IGNORECASE | re.ASCII)
 _SOMETHING_ELSE = Pattern(
-    r"^\W*(?:\w+ ){0,2}?(?:drivers?|python|pip|(?:py)?torch|cuda|windows|xformers|git|numpy|transformers"
+    r"^\W*(?:\w+ ){0,2}?(?:vc|amd|nvidia|drivers?|python|pip|(?:py)?torch|cuda|windows|xformers|git|numpy|transformers"
     r"|diffusers|frontend|bios|models?|rocm|hip|zluda|visual|packages?|triton|opencv|insightface|onnx\w*"
     r"|workflow|settings?)\b",
     re.IGNORECASE,
@@ -73,8 +74,11 @@ def tried_in(prose: str, app: str | None, *, has_addon: bool) -> list[str]:
         for deed in deeds:
             before = sentence[max(deed.start() - 60, 0) : deed.start()]
             is_told = deed.lastgroup == "current" or _REPORTED.search(before) or _is_second_install(deed)
-            if not _NO_ATTEMPT.search(before) and (is_told or _IN_VAIN.search(outcome)):
+            is_cause = _BEGAN.match(sentence[deed.end() :]) or before.endswith("-")
+            if not _NO_ATTEMPT.search(before) and not is_cause and (is_told or _IN_VAIN.search(outcome)):
                 tried += _steps(deed, sentence, app, has_addon=has_addon)
+    # A case may have its own words for a step, and so its own id.
+    tried += [f"{id}:*" for id in ("update-app", "rebuild-environment") if id in tried]
     return list(dict.fromkeys(tried))
 
 

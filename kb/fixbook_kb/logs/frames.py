@@ -23,7 +23,7 @@ _BROWSER_FRAME = Pattern(
 )
 _ADDON_FOLDER = Pattern(
     r"(?:custom_nodes|(?<![\w-])extensions|DLNodes)[\\/]{1,2}"
-    r"(?P<name>\w[^\\/\"'<>|:*?\n]{0,79}?(?=[\\/])|\w[\w.+@-]{0,79})"
+    r"(?P<name>\w[^\\/\"'<>|:*?\n]{0,79}?(?=[\\/])|\w[\w.+@-]{0,79})|'custom_nodes\.(?P<module>[\w-]{1,80})"
 )
 _PACKAGE_FOLDER = Pattern(r"(?:site|dist)-packages/(?P<name>\w+)")
 _STANDARD_LIBRARY = Pattern(
@@ -62,7 +62,7 @@ def addon_in(text: str) -> str | None:
         return None
     for found in _ADDON_FOLDER.finditer(text):
         # The path may end at the folder, with a sentence and another path after it.
-        name = re.split(r" module for | {2}| / |[,;(\[]", found["name"])[0].rstrip(". ")
+        name = re.split(r" module for | {2}| / |[,;(\[]", found["name"] or found["module"])[0].rstrip(". ")
         is_in_package = "-packages" in text[: found.start()].rpartition(" ")[2]
         if not is_in_package and name.split(".")[0] not in _OTHER_EXTENSIONS:
             return name
