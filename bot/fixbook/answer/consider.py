@@ -62,7 +62,10 @@ def consider(
     if diagnosis.subject in ("healthy", "request") and not _speaks_anyway(decision, diagnosis):
         decision, question = Decision("none", []), None
     app = environment.app or diagnosis.app
-    faults = [Circumstances(fault, app, environment, apps, history, diagnosis.is_training) for fault in diagnosis.faults]
+    faults = [
+        Circumstances(fault, app, environment, apps, history, diagnosis.is_training)
+        for fault in diagnosis.faults
+    ]
     machine = Machine(environment, apps)
     # Words such as "extension" fit several apps, but only ComfyUI has nodes and workflows.
     if faults[0].facts(None)["fault.app"] == "comfyui":

@@ -78,9 +78,9 @@ def _merged(proposals: list[Proposal], weights: PlanWeights) -> list[Proposal]:
     merged = []
     for best, *others in same.values():
         shown = min([best, *others], key=lambda each: (each.source != "sure", each.source == "ladder"))
-        # The ladder says the same of every report, so it is no second opinion.
-        seconds = [each.chance for each in others if each.source != "ladder"][:2]
-        support = weights.agreement * (1 - best.chance) * sum(seconds)
+        # Rules overlap, and the ladder always says the same: only a case and a rule are two opinions.
+        seconds = (each.chance for each in others if {each.step.basis, best.step.basis} == {"case", "rule"})
+        support = weights.agreement * (1 - best.chance) * next(seconds, 0)
         merged.append(replace(shown, chance=best.chance + support))
     return merged
 

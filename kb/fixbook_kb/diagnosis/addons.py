@@ -26,10 +26,9 @@ _NOT_ADDONS = Pattern(
     re.IGNORECASE,
 )
 _DESCRIBED = Pattern(
-    r"((?:\w[\w.+-]{1,30} ){1,3})"
-    r"(extension|plugin|add-?on|(?:custom )?node ?pack|pack|custom nodes?|nodes?|wrapper|suite)\b"
-    r"|([A-Za-z][\w.+-]{2,30}) ?(插件|扩展|节点|ノード)"
-    r"|(?:[Ee]xtension|[Pp]lugin|[Nn]ode(?: pack)?)(?: called| named)? [\"'`“]?((?:[A-Z][\w+-]{1,30} ?){1,3})",
+    r"((?:\w[\w.+-]{1,30} ){1,3})(extension|plugin|add-?on|(?:custom )?node ?pack|pack|custom nodes?|nodes?"
+    r"|wrapper|suite)\b|([A-Za-z][\w.+-]{2,30}) ?(插件|扩展|节点|ノード)|(?:[Ee]xtension|[Pp]lugin"
+    r"|[Nn]ode(?: pack)?)(?: called| named)? [\"'`“]?((?:[A-Z][\w+-]{1,30} ?){1,3})",
     re.ASCII,
 )
 # People name the Manager as the tool that they installed something else with.
@@ -41,19 +40,20 @@ _AS_A_TOOL = Pattern(
 _LIST_OF_ALL = Pattern(r"(?:[\w-]{4,60}[-_][\w-]{1,60}, ){3,40}[\w-]{1,60}")
 _CAMEL_CASE = Pattern(r"(?<![\w'./\\])[A-Z][a-z]+[A-Z][A-Za-z]{3,30}(?![\w'/\\])", re.ASCII)
 _PRODUCTS = Pattern(
-    r"(?:UI|Trainer|Tuner|Gym|Torch|Hub|Shell|Face|Book|Pod|Force|Net|Script|Error|Warning|Attention|Matrix|Wolf)$"
+    r"(?:UI|Trainer|Tuner|Gym|Torch|Hub|Shell|Face|Book|Pod|Force|Net|Script|Error|Warning|Attention|Matrix"
+    r"|Wolf)$"
 )
 _PLAIN_WORDS = frozenset(
     """
-    node nodes extension error id type a about add added adding after all also an and another any are as at bad both broken browser built-in
-    but by can chrome comfy comfyui core custom default delete deleted deleting different disable disabled
-    disabling each empty enable enabled every few file first for forge from get group has have his in input
-    install installed installing into is it its last latest load loading manager many missing more most
-    multiple my native new newest no not of official old on one only or other our output own red reinstall
-    reinstalled reinstalling remove removed removing run running same sd second several since single so some
-    such than that the their these third-party this those three to two ui update updated updating use used
-    uses using various webui when whenever which while whole with without your a1111 automatic1111 bypassed
-    selected certain specific
+    node nodes extension error id type a about add added adding after all also an and another any are as at
+    bad both broken browser built-in but by can chrome comfy comfyui core custom default delete deleted
+    deleting different disable disabled disabling each empty enable enabled every few file first for forge
+    from get group has have his in input install installed installing into is it its last latest load
+    loading manager many missing more most multiple my native new newest no not of official old on one only
+    or other our output own red reinstall reinstalled reinstalling remove removed removing run running same
+    sd second several since single so some such than that the their these third-party this those three to
+    two ui update updated updating use used uses using various webui when whenever which while whole with
+    without your a1111 automatic1111 bypassed selected certain specific
     """.split()  # noqa: SIM905
 )
 
@@ -163,7 +163,8 @@ def _described(prose: str) -> list[str]:
             words.pop(0)
         is_node = "node" in (found[2] or "node") and "pack" not in (found[2] or "")
         name = "-".join(words)
-        is_common = name.islower() and (is_node or len(name) < 5) or name.replace(".", "").isdigit() and len(name) < 4
+        is_number = re.fullmatch(r"\d{1,3}|v?\d+\.[\d.]+", name)
+        is_common = is_number or (name.islower() and (is_node or len(name) < 5))
         is_core = squeezed(name) in core_nodes() or (is_node and squeezed(name).rstrip("r") in core_nodes())
         if name and not is_common and not is_core and not _PRODUCTS.search(name):
             names.append(name)
@@ -192,7 +193,8 @@ def core_nodes() -> frozenset[str]:
         controlnetapply controlnetapplyadvanced applycontrolnet controlnet clipvisionloader clipvisionencode
         upscalemodelloader imageupscalewithmodel primitive reroute note savevideo loadvideo createvideo
         loadaudio saveaudio wanimagetovideo textencodeqwenimageedit textencodeqwenimageeditplus
-        cliptextencodeflux cliptextencodesdxl vaeencodeforinpaint stylemodelapply basicscheduler
-        torchcompilemodel modelpatchloader api subgraph flux wan sdxl qwen video audio save mask
+        cliptextencodeflux cliptextencodesdxl vaeencodeforinpaint stylemodelapply maskeditor framepack
+        hidream hunyuanvideo basicscheduler torchcompilemodel modelpatchloader api subgraph flux wan sdxl
+        qwen video audio save mask
         """.split()  # noqa: SIM905
     )

@@ -193,7 +193,11 @@ def _outside_frames(reading: Reading, group: _Group, app: str | None, *, has_fra
             paths = [name for text in lines if (name := addon_in(text)) and " seconds: " not in text]
             named = [Involved(name=name, part="named") for name in paths]
             named += [each for each in named_in("\n".join(lines), app) if each.part == "named"]
-    if not (involved or named or has_frames) and (found := _OWN_CLASS.search(root)) and app in ("comfyui", "swarmui"):
+    if (
+        not (involved or named or has_frames)
+        and (found := _OWN_CLASS.search(root))
+        and app in ("comfyui", "swarmui")
+    ):
         named = [Involved(name=found[1], part="guessed")] if squeezed(found[1]) not in core_nodes() else []
     return involved + named
 

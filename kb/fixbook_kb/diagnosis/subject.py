@@ -20,8 +20,8 @@ _OUR_FIELD = Pattern(
 _NEAR_OUR_FIELD = Pattern(
     r"\b(?:nodes?|workflows?|extensions?|add-?ons?|models?|checkpoints?|train\w*|generat\w+|images?"
     r"|pictures?|videos?|gpus?|caption\w*|datasets?|epochs?|python\w*|pip|venv|requirements|masks?"
-    r"|flux|wan|qwen|manager|forge|sd|ui|gui|frontend|subgraphs?|queue|render\w*|embeddings?|\w+\.(?:bat|py"
-    r"|ps1))\b|节点|節點|工作流|插件|模型|训练|訓練|生成|图|圖|显存|ノード|学習|モデル|노드|학습|модел"
+    r"|flux|wan|qwen|manager|forge|sd|ui|gui|frontend|subgraphs?|queue|render\w*|embeddings?|\w+\.py)\b"
+    r"|节点|節點|工作流|插件|模型|训练|訓練|生成|图|圖|显存|ノード|学習|モデル|노드|학습|модел"
     r"|генерац|нод[аыу]",
     re.ASCII,
 )
@@ -37,28 +37,29 @@ _OTHER_PROGRAMS = Pattern(
     re.ASCII,
 )
 _COMPLAINT = Pattern(
-    r"n['’]t\b|\b(?:segfaults?|over and over|each (?:start|time)|every time|not|no|none|nothing|nowhere|never|cannot|cant|wont|doesnt|dont|didnt|isnt|unable"
-    r"|without|errors?|fail\w*|crash\w*|broke\w*|breaks?|bug\w*|problems?|issues?|troubles?|wrong\w*"
-    r"|incorrect\w*|bad\w*|stuck|hang\w*|hung|freez\w*|froze\w*|stop\w*|clos(?:es|ed|ing)|exits?|quits?"
-    r"|dies|died|killed|missing|gone|disappear\w*|vanish\w*|lost|loses?|slow\w*|forever|lag\w*|black|blank"
-    r"|empty|gr[ae]y|nois[ey]|blurry|garbage|distort\w*|artifacts?|glitch\w*|weird|strange|odd|corrupt\w*"
-    r"|worse|ruin\w*|ignor\w*|instead|although|though|but|only|still|keeps?|suddenly|sudden|anymore|since"
-    r"|exception|traceback|oom|out of (?:memory|v?ram)|nan|red|refus\w*|reject\w*|complain\w*|conflicts?"
-    r"|mismatch\w*|incompatible|unusable|invalid|undefined|duplicat\w*|disconnect\w*|reconnecting|loops?"
-    r"|endless\w*|leaks?|too|throws?|raises?|warning|times? out|timeout|drops?|identical|unchanged|washed"
-    r"|overlap\w*|resets?|reverts?|stays?|even (?:when|with|if|after)|whatever|nicht|kein\w*|fehler\w*"
-    r"|erreur|pas|não|erro|falla|errore|non)\b|错|錯|失败|失敗|无法|無法|不|没|沒|崩|卡|黑|慢|闪退|问题"
-    r"|問題|异常|消失|エラー|ない|ません|できず|오류|에러|안 |않|ошибк|\Wне |вылет",
+    r"n['’]t\b|\b(?:segfaults?|over and over|each (?:start|time)|every time|not|no|none|nothing|nowhere"
+    r"|never|cannot|cant|wont|doesnt|dont|didnt|isnt|unable|without|errors?|fail\w*|crash\w*|broke\w*"
+    r"|breaks?|bug\w*|problems?|issues?|troubles?|wrong\w*|incorrect\w*|bad\w*|stuck|hang\w*|hung|freez\w*"
+    r"|froze\w*|stop\w*|clos(?:es|ed|ing)|exits?|quits?|dies|died|killed|missing|gone|disappear\w*"
+    r"|vanish\w*|lost|loses?|slow\w*|forever|lag\w*|black|blank|empty|gr[ae]y|nois[ey]|blurry|garbage"
+    r"|distort\w*|artifacts?|glitch\w*|weird|strange|odd|corrupt\w*|worse|ruin\w*|ignor\w*|instead|although"
+    r"|though|but|only|still|keeps?|suddenly|sudden|anymore|since|exception|traceback|oom|out of (?:memory"
+    r"|v?ram)|nan|red|refus\w*|reject\w*|complain\w*|conflicts?|mismatch\w*|incompatible|unusable|invalid"
+    r"|undefined|duplicat\w*|disconnect\w*|reconnecting|loops?|endless\w*|leaks?|too|throws?|raises?"
+    r"|warning|times? out|timeout|drops?|identical|unchanged|washed|overlap\w*|resets?|reverts?|stays?"
+    r"|even (?:when|with|if|after)|whatever|nicht|kein\w*|fehler\w*|erreur|pas|não|erro|falla|errore|non)\b"
+    r"|错|錯|失败|失敗|无法|無法|不|没|沒|崩|卡|黑|慢|闪退|问题|問題|异常|消失|エラー|ない|ません|できず"
+    r"|오류|에러|안 |않|ошибк|\Wне |вылет",
     re.ASCII,
 )
 _REQUEST = Pattern(
-    r"^\W*feature\W*:|\btypo in\b|feature (?:request|suggestion|idea)|\[(?:feature|feat|request|enhancement|suggestion)"
-    r"|^\W*(?:suggestion|idea)\b|would (?:be|it be) (?:\w+ )?(?:nice|great|good|cool|helpful|useful|awesome"
-    r"|possible|handy|amazing)|(?:please|pls|could you|can you|can we|could we|would you)(?: please"
-    r"| consider)? (?:add|support|implement|include|provide|have|get|make)(?:ing)?\b|\bi(?: would"
-    r"|['’]d)(?: really)? (?:love|like) (?:to (?:see|have|request|suggest|propose)|an?|it if)\b|\bi wish\b"
-    r"|any plans?\b|are there plans|do you plan|is it planned|when will|\badd support\b|\broadmap\b"
-    r"|希望(?:能|可以|增加|添加|支持)|建议(?:增加|添加|支持)|能否(?:增加|添加|支持)|功能请求",
+    r"^\W*feature\W*:|\btypo in\b|feature (?:request|suggestion|idea)|\[(?:feature|feat|request|enhancement"
+    r"|suggestion)|^\W*(?:suggestion|idea)\b|would (?:be|it be) (?:\w+ )?(?:nice|great|good|cool|helpful"
+    r"|useful|awesome|possible|handy|amazing)|(?:please|pls|could you|can you|can we|could we"
+    r"|would you)(?: please| consider)? (?:add|support|implement|include|provide|have|get|make)(?:ing)?\b"
+    r"|\bi(?: would|['’]d)(?: really)? (?:love|like) (?:to (?:see|have|request|suggest|propose)|an?"
+    r"|it if)\b|\bi wish\b|any plans?\b|are there plans|do you plan|is it planned|when will|\badd support\b"
+    r"|\broadmap\b|希望(?:能|可以|增加|添加|支持)|建议(?:增加|添加|支持)|能否(?:增加|添加|支持)|功能请求",
     re.ASCII | re.MULTILINE,
 )
 _THANKS = Pattern(
@@ -75,8 +76,7 @@ _PLAIN_FAILURE = Pattern(
 )
 _WENT_WELL = Pattern(
     r"^(?:to see the gui go to|\W*running on local url|startup time:|prompt executed in|model saved"
-    r"|model loaded in|app started successful|invoke running on|training (?:has )?(?:ended|finished"
-    r"|complete))",
+    r"|model loaded in|app started successful|invoke running on|training (?:has )?(?:finished|complete))",
     re.IGNORECASE,
 )
 _SHORTEST_WHOLE_LOG = 4
@@ -96,7 +96,9 @@ def subject_of(reading: Reading, faults: list[Fault], app: str | None) -> Subjec
     if prose and not is_raised and _asks_or_thanks(prose):
         return "request"
     # People who quote a warning and write about it take it for a fault.
-    has_failed = is_raised or root is not None or bool(prose and reading.root) or any(fault.stage for fault in faults)
+    has_failed = (
+        is_raised or root is not None or bool(prose and reading.root) or any(fault.stage for fault in faults)
+    )
     # Some messages read like routine output, and some people's words do too.
     is_short = len(reading.lines) < _SHORTEST_WHOLE_LOG
     if not (has_failed or complains or (is_short and not reading.root and _COMPLAINT.search(text))):
@@ -106,7 +108,16 @@ def subject_of(reading: Reading, faults: list[Fault], app: str | None) -> Subjec
 
 
 def _is_pythons_message(error: str) -> bool:
-    return any(words in error for words in ("has no attribute", "unexpected keyword", "cannot import name", "shapes cannot be", "tensor"))
+    return any(
+        words in error
+        for words in (
+            "has no attribute",
+            "unexpected keyword",
+            "cannot import name",
+            "shapes cannot be",
+            "tensor",
+        )
+    )
 
 
 def _asks_or_thanks(prose: str) -> bool:
@@ -123,7 +134,12 @@ def _is_content(prose: str) -> bool:
 def _went_well(reading: Reading, faults: list[Fault]) -> bool:
     """The program got to where it should, nothing was raised, and nothing failed after that."""
     ends = [(line.file, line.number) for line in reading.lines if _WENT_WELL.match(line.text)]
-    if not ends or len(reading.lines) < _SHORTEST_WHOLE_LOG or reading.cut_short or any(fault.stage for fault in faults):
+    if (
+        not ends
+        or len(reading.lines) < _SHORTEST_WHOLE_LOG
+        or reading.cut_short
+        or any(fault.stage for fault in faults)
+    ):
         return False
     return all(
         error.role is Role.WARNING

@@ -16,8 +16,8 @@ _DEEDS = Pattern(
     r"|using |running )?(?:the|its|their) (?:very )?(?:latest|newest)|已经?是最新|都是最新)"
     r"|(?P<update>\bupdat(?:ed|ing)|\bupgrad(?:ed|ing)|git pull|更新[了过]|升级[了过])"
     r"|(?P<disable>disabl(?:ed|ing)|--disable-all-(?:custom-nodes|extensions)|禁用)"
-    r"|(?P<cache>clear\w* (?:\w+ ){0,2}(?:cache|cookies)|(?:another|other|different|several) browsers?"
-    r"|incognito)",
+    r"|(?P<cache>clear\w* (?:\w+ ){0,2}(?:cache|cookies)|(?:another|other|different"
+    r"|several) browsers?\b(?! tab)|incognito)",
     re.IGNORECASE | re.ASCII,
 )
 _IN_VAIN = Pattern(
@@ -46,9 +46,9 @@ _AN_ADDON = Pattern(
 )
 _EVERYTHING = Pattern(r"\b(?:everything|all|both)\b|全部|都", re.IGNORECASE | re.ASCII)
 _SOMETHING_ELSE = Pattern(
-    r"^\W*(?:\w+ ){0,2}?(?:vc|amd|nvidia|drivers?|python|pip|(?:py)?torch|cuda|windows|xformers|git|numpy|transformers"
-    r"|diffusers|frontend|bios|models?|rocm|hip|zluda|visual|packages?|triton|opencv|insightface|onnx\w*"
-    r"|workflow|settings?)\b",
+    r"^\W*(?:\w+ ){0,2}?(?:vc|amd|nvidia|drivers?|python|pip|(?:py)?torch|cuda|windows|xformers|git|numpy"
+    r"|transformers|diffusers|frontend|bios|models?|rocm|hip|zluda|visual|packages?|triton|opencv"
+    r"|insightface|onnx\w*|workflow|settings?)\b",
     re.IGNORECASE,
 )
 _STEPS = {
