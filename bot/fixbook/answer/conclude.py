@@ -16,6 +16,7 @@ from fixbook_index.encoders import Encoder
 from fixbook_index.ranking.decide import Decision
 from fixbook_index.ranking.retrieve import retrieve
 from fixbook_index.ranking.situation import has_story, trouble_of
+from fixbook_kb.apps.implications import with_profile
 from fixbook_kb.apps.library import Apps
 from fixbook_kb.diagnosis.read import diagnose
 from fixbook_kb.environment.read import environment_of
@@ -53,6 +54,7 @@ def conclude(
     votes: Mapping[str, int],
     ruled_out: Collection[str] = (),
 ) -> Answer:
+    evidence = evidence.model_copy(update={"environment": with_profile(evidence.environment, apps)})
     environment = evidence.environment
     considered = consider(evidence, index, apps=apps, history=history, without=without, votes=votes)
     decision, diagnosis = considered.decision, considered.diagnosis
@@ -67,6 +69,7 @@ def conclude(
     is_healthy = diagnosis.subject == "healthy" and not steps and not considered.findings and not ruled_out
     is_open = decision.verdict != "match" and not is_healthy and diagnosis.subject != "request"
     gap = _missing_from(evidence, error := None if is_healthy else _error_line(evidence, decision))
+    first = [each.advice for each in steps[:1] if each.advice]
     return Answer(
         verdict=decision.verdict,
         error=error,
@@ -76,7 +79,7 @@ def conclude(
         suspects=list(suspects.values()),
         steps=[each.step for each in steps],
         findings=considered.findings,
-        question=considered.question or question_about(each.advice for each in steps[:1] if each.advice),
+        question=considered.question or question_about(first, apps, app=environment.app),
         threads=[] if is_healthy else evidence.threads,
         notices=evidence.notices,
         log_request=log_request(environment, reason=gap) if gap and is_open else None,

@@ -122,7 +122,9 @@ def _decide(
             contenders_of([pair for pair in candidates if pair[1].hits], supposed), supposed, weights
         )
 
-    return decision, best_question(decision.shown, decide_if) if decision.verdict == "possible" else None
+    if decision.verdict != "possible":
+        return decision, None
+    return decision, best_question(decision.shown, decide_if, apps, app=environment.app)
 
 
 def _speaks_anyway(decision: Decision, diagnosis: Diagnosis) -> bool:

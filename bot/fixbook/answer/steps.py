@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from fixbook.answer.model import Basis, Step
 from fixbook_kb.advice.fit import MAX_STEP_LENGTH, Advice
+from fixbook_kb.apps.library import Apps
 from fixbook_kb.cases.model import Case
 from fixbook_kb.environment.model import Question
 from fixbook_kb.environment.questions import question_for
@@ -28,7 +29,8 @@ def step_of(case: Case, advice: Advice, *, basis: Basis, why: str) -> Step:
     )
 
 
-def question_about(advice: Iterable[Advice]) -> Question | None:
+def question_about(advice: Iterable[Advice], apps: Apps, *, app: str | None) -> Question | None:
     """For the first fact that these would be surer or more exact with."""
-    questions = (question_for(fact) for each in advice if each.fix.is_to_try for fact in each.doubts)
+    facts = (fact for each in advice if each.fix.is_to_try for fact in each.doubts)
+    questions = (question_for(fact, apps, app=app) for fact in facts)
     return next(filter(None, questions), None)
