@@ -49,7 +49,7 @@ _LOOKS_RANDOM = r"(?=[^\s\"'&,;]{0,60}\d|[a-z]{20})(?![\d.]{1,11}(?![\w-]))(?![\
 _ASSIGN = r"\\?[\"']?[ \t]{0,9}[=:][ \t]{0,9}"
 
 CREDENTIALS = (
-    _token("Hugging Face token", "hf_", r"hf_(?:oauth_)?[A-Za-z0-9]{20,}", size=37),
+    _token("Hugging Face token", r"hf_ hf\_", r"hf\\?_(?:oauth_)?[A-Za-z0-9]{20,}", size=37),
     _token("Hugging Face token", "api_org_", r"api_org_[A-Za-z0-9]{20,}", size=42),
     _token("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"gh[pousr]_[\w-]{20,}(?:\.[\w-]{8,}){0,2}", size=40),
     _token("GitHub token", "github_pat_", r"github_pat_[\w-]{20,}", size=93),

@@ -19,6 +19,7 @@ BODY = "Zq7Lm2Xw9Rt4Vb8Nc3Kd6Hf1Js5Pg0YaUe"
 HEX = "9f3a7c1e5b8d2046" * 2
 CREDENTIALS = [
     ("hf_{}", "Hugging Face token"),
+    ("hf\\_{}", "Hugging Face token"),
     ("ghp_{}", "GitHub token"),
     ("github_pat_11AB_{}", "GitHub token"),
     ("ghs_123456_eyJhbGciOiJSUzI1NiJ9.eyJpc3MiOiJ4In0.{}", "GitHub token"),

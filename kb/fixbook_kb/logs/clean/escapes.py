@@ -10,7 +10,7 @@ Lines = list[tuple[int, str]]
 _ENTITY = Pattern(r"&(?:amp;){0,2}(#\d{2,7}|#[xX][0-9a-fA-F]{2,6}|[a-zA-Z]{2,8});")
 # A Windows path has `\_`, `\.` and `\[` too, so it takes an escape that no path would hold.
 _SURELY_ESCAPED = Pattern(
-    r"site\\-packages|\\_\\_|(?<![^\s'\"(=/])\\[(\[<*#_-]|(?<=\s)\\[>=|+]|\\[)\]]|\d\\[.+]\d|\w\\\.py\b"
+    r"site\\-packages|\\_\\_|(?<![^\s'\"(=/])\\[(\[<*#_-]|(?<=\s)\\[>=|+]|\\[)\]]|\d\\[.+]\d|:\d\d\\-\d|\w\\\.py\b"
     r"|(?<![^\s'\"(=/])[A-Za-z0-9]{1,40}(?:\\[_.-][A-Za-z0-9]{1,40}+)++(?!\\[A-Za-z0-9])"
     r"|[a-z]\\_[a-z]{1,40}\\[_.]|\\\\\w{1,40}\\[_.-]|[a-z]\\[.!](?!\S)"
 )
@@ -47,7 +47,7 @@ def _without_backslashes(line: str) -> str:
 
 
 def _single_spaced(lines: Lines) -> Lines:
-    """Without the blank line after each line, in every stretch that has them and is more than paragraphs."""
+    """Without the blank line after each line, in a whole text or in a log. Paragraphs beside that stay."""
     filled = [index for index, (_, line) in enumerate(lines) if line.strip()]
     stretches: list[list[int]] = [filled[:1]]
     for above, index in pairwise(filled):
@@ -57,7 +57,7 @@ def _single_spaced(lines: Lines) -> Lines:
     dropped: set[int] = set()
     for stretch in stretches:
         if len(stretch) > 2 and (
-            len(stretch) == len(filled) > 4 or sum(bool(_IN_LOG.match(lines[at][1])) for at in stretch) > 1
+            len(stretch) == len(filled) or sum(bool(_IN_LOG.match(lines[at][1])) for at in stretch) > 1
         ):
             dropped.update(range(stretch[0] + 1, stretch[-1], 2))
     return [line for index, line in enumerate(lines) if index not in dropped]
