@@ -47,6 +47,11 @@ _NOT_A_VALUE = (
 )
 _LOOKS_RANDOM = r"(?=[^\s\"'&,;]{0,60}\d|[a-z]{20})(?![\d.]{1,11}(?![\w-]))(?![\w.]{1,80}[(\[])"
 _ASSIGN = r"\\?[\"']?[ \t]{0,9}[=:][ \t]{0,9}"
+_CURL_USER = (
+    r"(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])(?P<quote>[\"'])?"
+    r"(?![A-Za-z]:[\\/]|\w+://|\d+:\d+(?!\S)|[<$])"
+    r"(?P<hide>(?(quote)[^:\"']{0,200}:[^\"']*|[^\s:\"']{0,200}:[^\s\"']*))"
+)
 
 CREDENTIALS = (
     _token("Hugging Face token", r"hf_ hf\_", r"hf\\?_(?:oauth_)?[A-Za-z0-9]{20,}", size=37),
@@ -182,15 +187,8 @@ CREDENTIALS = (
         ),
         "password or key",
     ),
-    Mask(
-        ("-u", "--proxy-user"),
-        Pattern(
-            r"(?:curl\b.{0,300}? |^ {0,20})(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])(?P<quote>[\"'])?"
-            r"(?![A-Za-z]:[\\/]|\w+://|\d+:\d+(?!\S)|[<$])"
-            r"(?P<hide>(?(quote)[^:\"']{0,200}:[^\"']*|[^\s:\"']{0,200}:[^\s\"']*))"
-        ),
-        "password",
-    ),
+    Mask(("curl",), Pattern(f" {_CURL_USER}"), "password"),
+    Mask(("-u",), Pattern(f"^ {{0,20}}{_CURL_USER}"), "password"),  # The command goes on from the line above.
     # A vendor that is not listed above. Names of models and symbols have this shape too, but are not random.
     Mask(
         ("_", "-"),

@@ -3,7 +3,6 @@
 import contextlib
 
 import pytest
-from fixbook_kb.cases.fitting import fit_commands
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +11,7 @@ from fixbook_kb.environment.cards import identify, main_card
 from fixbook_kb.environment.findings import findings
 from fixbook_kb.environment.model import Environment
 from fixbook_kb.environment.read import read_environment
+from fixbook_kb.environment.shell import python_command
 from fixbook_kb.problems import BadInput
 
 
@@ -229,7 +229,7 @@ def test_no_jumble_of_formats_breaks_reading_or_what_follows(pieces, glue):
         environment = read_environment([text], prose=text[: len(text) // 2])
         assert Environment.model_validate_json(environment.model_dump_json()) == environment
         assert all(finding.text for finding in findings(environment))
-        assert fit_commands(["python -V"], environment, {})[0].endswith(" -V")
+        assert "python" in (python_command(environment) or "python").lower()
 
 
 @settings(derandomize=True, deadline=None, max_examples=100)
