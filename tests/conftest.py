@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 import fixbook
+from fixbook.library import age
 from tests.postgres import postgres_server, postgres_url  # noqa: F401
 
 
@@ -12,6 +13,9 @@ def no_settings_from_outside():
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("FIXBOOK_")]:
             patch.delenv(name)
+        # The library ages, and the tests must not: the first holds in this process, the second in its children.
+        patch.setattr(age, "today", lambda: age.BUNDLED_DATE)
+        patch.setenv("FIXBOOK_STALE_AFTER_DAYS", "0")
         yield
 
 

@@ -66,10 +66,11 @@ class Fixbook:
         reading = read(report, MARKERS)
 
         def look_up() -> Evidence:
-            evidence = gather(report, reading, self.index, self._shelf.index_encoder, self._shelf.apps)
+            index, unfinished = self._shelf.index_for(reading)
+            evidence = gather(report, reading, index, self._shelf.index_encoder, self._shelf.apps)
             threads = self._shelf.similar_threads(report, reading, as_of=as_of, limit=similar)
             return evidence.model_copy(
-                update={"threads": threads, "notices": evidence.notices + self.notices}
+                update={"threads": threads, "notices": evidence.notices + unfinished + self.notices}
             )
 
         try:
@@ -89,16 +90,17 @@ class Fixbook:
                 notices = [*notices, "No facts about the machine were found in the diagnostic report."]
             environment = merge(stated, environment)
         if facts:
-            environment = with_replies(environment, facts)
+            environment = with_replies(environment, facts, self._shelf.apps)
         return evidence.model_copy(update={"environment": environment, "notices": notices})
 
     def answer(
         self, evidence: Evidence, *, without: Collection[str] = (), ruled_out: Collection[str] = ()
     ) -> Answer:
         """The quick half of `ask`."""
+        index = self.index  # First, as this takes up a new pack.
         return conclude(
-            evidence,
-            self.index,
+            evidence.model_copy(update={"notices": evidence.notices + self._shelf.age_notices}),
+            index,
             apps=self._shelf.apps,
             history=self._shelf.history,
             without=without,
@@ -146,7 +148,7 @@ class Fixbook:
         self._shelf.refresh()
 
     def case_layers(self) -> list[list[CaseFile]]:
-        """The bundled case files, then the user's."""
+        """The bundled case files and the pack's, then the user's."""
         return self._shelf.case_layers()
 
 

@@ -1,4 +1,4 @@
-"""Immutable index folders, swapped in atomically.
+"""Immutable folders, swapped in atomically.
 
 Under a root, the file `CURRENT` names the live folder. Readers take no lock.
 """
@@ -42,7 +42,7 @@ def new_folder(root: Path) -> Iterator[Path]:
     try:
         yield folder
         pointer.write_text(folder.name, encoding="ascii")
-        for path in [*folder.iterdir(), pointer]:
+        for path in [*filter(Path.is_file, folder.rglob("*")), pointer]:
             with path.open("r+b") as file:
                 os.fsync(file.fileno())
     except BaseException:
@@ -53,3 +53,10 @@ def new_folder(root: Path) -> Iterator[Path]:
     for old in root.glob(f"{_PREFIX}*"):
         if old not in (folder, previous):
             shutil.rmtree(old, ignore_errors=True)
+
+
+def remove_folders(root: Path) -> None:
+    """Leave no folder live. Hold `build_lock` around it."""
+    (root / _POINTER).unlink(missing_ok=True)
+    for old in root.glob(f"{_PREFIX}*"):
+        shutil.rmtree(old, ignore_errors=True)

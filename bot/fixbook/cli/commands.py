@@ -9,9 +9,11 @@ from typing import NoReturn
 COMMANDS = {
     "ask": ("fixbook.cli.ask", "Find the fix for an error or a log."),
     "setup": ("fixbook.cli.setup", "Fetch the model and build the index, ahead of going offline."),
+    "update": ("fixbook.cli.update", "Install a pack of newer cases, profiles and history."),
     "doctor": ("fixbook.cli.doctor", "Inspect this machine."),
     "run": ("fixbook.cli.run", "Run a command, and explain it if it fails."),
     "cases": ("fixbook.cli.cases", "List, show, start and check cases."),
+    "pack": ("fixbook.cli.pack", "Build a pack, for others to install."),
     "import": ("fixbook.cli.import_threads", "Put issue threads into the index."),
     "draft": ("fixbook.cli.draft", "Propose cases from threads, and review them."),
     "desk": ("fixbook.cli.desk", "See which cases to write or check next."),

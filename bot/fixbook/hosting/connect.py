@@ -6,7 +6,8 @@ from fixbook.settings import Settings
 STATE_FILE = "state.sqlite"
 
 
-def open_database(settings: Settings) -> Database:
+def open_database(settings: Settings, *, optional: bool = False) -> Database:
+    """With `optional`, a SQLite file that another program holds is given up almost at once."""
     if settings.database_url:
         try:
             from fixbook.hosting.postgres import PostgresDatabase
@@ -16,4 +17,4 @@ def open_database(settings: Settings) -> Database:
 
     from fixbook.hosting.sqlite import SqliteDatabase
 
-    return SqliteDatabase(settings.home / STATE_FILE)
+    return SqliteDatabase(settings.home / STATE_FILE, patience_seconds=0.25 if optional else 30)

@@ -31,14 +31,24 @@ class Database(ABC):
     def transaction(self) -> AbstractContextManager[Transaction]:
         """Committed if the block ends well. Safe from any thread, and blocking."""
 
+    def reading(self) -> AbstractContextManager[Transaction]:
+        """A transaction that changes nothing, and so need not wait for a writer."""
+        return self.transaction()
+
     @abstractmethod
     def close(self) -> None: ...
 
     @abstractmethod
     def _lock_schema(self, transaction: Transaction) -> None: ...
 
+    def _is_at(self, part: str, version: int) -> bool:
+        """Whether that is known without taking the lock on the schema."""
+        return False
+
     def migrate(self, part: str, steps: Sequence[Sequence[str]]) -> None:
         """Bring one part's tables up to date. Its version is the number of steps: only ever append."""
+        if self._is_at(part, len(steps)):
+            return
         with self.transaction() as transaction:
             self._lock_schema(transaction)
             transaction.execute(

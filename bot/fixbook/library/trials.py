@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from fixbook.answer.conclude import conclude, gather
@@ -11,7 +12,7 @@ from fixbook.library.shelf import Shelf
 from fixbook_index.cases.index import CaseIndex, build_index
 from fixbook_index.cases.storage import stored_index
 from fixbook_kb.apps.library import Apps, BrokenProfile, load_apps, read_profile
-from fixbook_kb.apps.lint import lint_profile
+from fixbook_kb.apps.lint import lint_written
 from fixbook_kb.cases.library import CaseFile, case_files, load_library, read_case
 from fixbook_kb.cases.lint import lint_case
 from fixbook_kb.cases.model import Case
@@ -27,18 +28,15 @@ def try_case(shelf: Shelf, path: Path, report: Report) -> Answer:
 
 def lint(shelf: Shelf, paths: Sequence[Path]) -> list[str]:
     try:
-        apps = load_apps(shelf.profiles.files())
+        apps = load_apps(*shelf.profiles.layers())
     except BrokenProfile as problem:
         return [str(problem)]  # Cases cannot be judged without the profiles.
     return [*([] if paths else _profile_problems(shelf, apps)), *_case_problems(shelf, paths, apps)]
 
 
 def _profile_problems(shelf: Shelf, apps: Apps) -> Iterator[str]:
-    for file in shelf.profiles.files():
-        written = read_profile(file)
-        # With what it takes from others, but its own ways, so that they are numbered as in the file.
-        profile = apps.of(written.id).model_copy(update={"ways": written.ways})
-        yield from (f"{file.path}: {problem}" for problem in lint_profile(profile))
+    for file in chain(*shelf.profiles.layers()):
+        yield from (f"{file.path}: {problem}" for problem in lint_written(read_profile(file), apps))
 
 
 def _case_problems(shelf: Shelf, paths: Sequence[Path], apps: Apps) -> list[str]:

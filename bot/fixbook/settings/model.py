@@ -31,6 +31,12 @@ class Settings(Record):
     case_folders: list[Path] = Field(
         default=[], description="More folders of cases, read after `home/cases`."
     )
+    pack_url: SecretStr | None = Field(
+        default=None, description="Where `fixbook update` fetches its pack. There is no default address."
+    )
+    stale_after_days: int = Field(
+        default=183, ge=0, description="The library's age past which answers say that it is old. 0 is never."
+    )
     link_hosts: list[str] = Field(default=[], description="More hosts that your own cases may link to.")
     database_url: SecretStr | None = Field(
         default=None, description="A PostgreSQL URL for the services' state. By default, SQLite in `home`."

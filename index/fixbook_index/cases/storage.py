@@ -6,18 +6,18 @@ It is a cache: when it is stale, damaged or of another format, it is built again
 import hashlib
 import json
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from fixbook_index.cases.index import CaseIndex, build_index
+from fixbook_index.cases.index import CaseIndex, build_index, embed_portion
 from fixbook_index.encoders.base import Encoder
 from fixbook_index.folders import build_lock, current_folder, new_folder
 from fixbook_index.progress import Progress
 from fixbook_kb.apps.library import Apps
 from fixbook_kb.cases.library import CaseFile, load_library
 
-INDEX_FORMAT = 1
+INDEX_FORMAT = 2
 _ROOT = "index/cases"
 _MANIFEST = "manifest.json"
 
@@ -38,27 +38,67 @@ def open_index(
     encoder: Encoder | None,
     *,
     apps: Apps,
+    at_once: bool,
     progress: Progress,
     on_unsaved: Callable[[OSError], None],
 ) -> CaseIndex:
-    """The index of these cases, built if need be. One that cannot be saved still answers."""
+    """The index of these cases, built if need be. Without `at_once`, it may lack vectors."""
     fingerprint = fingerprint_of(layers)
 
     def fits(index: CaseIndex) -> bool:
-        return index.fingerprint == fingerprint and (encoder is None or index.stamp == encoder.stamp)
+        has_vectors = encoder is None or (
+            index.stamp == encoder.stamp and not (at_once and index.lacks_vectors)
+        )
+        return index.fingerprint == fingerprint and has_vectors
 
     if (stored := stored_index(home)) and fits(stored):
         return stored
     cases = load_library(layers, apps)
+
+    def build(previous: CaseIndex | None) -> CaseIndex:
+        return build_index(
+            cases, encoder, fingerprint=fingerprint, previous=previous, progress=progress, at_once=at_once
+        )
+
+    return _replace(home, fits, build, on_unsaved)
+
+
+def extend_index(
+    home: Path,
+    index: CaseIndex,
+    encoder: Encoder,
+    *,
+    first: Iterable[int],
+    on_unsaved: Callable[[OSError], None],
+) -> CaseIndex:
+    """The index with one more portion of vectors, or with all if another process has made them."""
+
+    def is_twin(other: CaseIndex) -> bool:
+        return (other.fingerprint, other.stamp) == (index.fingerprint, index.stamp)
+
+    def build(stored: CaseIndex | None) -> CaseIndex:
+        is_ahead = stored and is_twin(stored) and len(stored.embedded) > len(index.embedded)
+        return embed_portion(stored if stored and is_ahead else index, encoder, first=first)
+
+    return _replace(home, lambda stored: is_twin(stored) and not stored.lacks_vectors, build, on_unsaved)
+
+
+def _replace(
+    home: Path,
+    fits: Callable[[CaseIndex], bool],
+    build: Callable[[CaseIndex | None], CaseIndex],
+    on_unsaved: Callable[[OSError], None],
+) -> CaseIndex:
+    """One process builds at a time. An index that cannot be saved still answers."""
     with ExitStack() as locked:
         try:
             locked.enter_context(build_lock(home / _ROOT))
         except OSError as failure:
             on_unsaved(failure)
-            return build_index(cases, encoder, fingerprint=fingerprint, previous=stored, progress=progress)
+            return build(stored_index(home))
         if (stored := stored_index(home)) and fits(stored):
             return stored
-        index = build_index(cases, encoder, fingerprint=fingerprint, previous=stored, progress=progress)
+        index = build(stored)
         try:
             _save(home / _ROOT, index)
         except OSError as failure:

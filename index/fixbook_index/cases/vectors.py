@@ -7,14 +7,9 @@ import numpy as np
 
 from fixbook_index.encoders.base import Encoder, Vectors
 from fixbook_index.progress import Progress
-from fixbook_kb.cases.model import Case
 
 _NEIGHBOURS = 200
 _CHUNK = 32
-
-
-def embedded_texts(case: Case) -> list[str]:
-    return [*case.messages, *case.symptoms, f"{case.title}. {case.cause}"]
 
 
 def build_vectors(

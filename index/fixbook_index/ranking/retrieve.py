@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from heapq import nlargest
+from itertools import zip_longest
 from typing import Literal, get_args
 
 from fixbook_index.cases.index import CaseIndex
@@ -69,6 +70,16 @@ def retrieve(
         Candidate(id=index.ids[case], hits=hits.get(case, []), likeness=likeness(case))
         for case in sorted({*hits}.union(*nearest.values()))
     ]
+
+
+def cases_to_embed(reading: Reading, index: CaseIndex) -> list[int] | None:
+    """The numbers of the cases whose vectors matter most to this report, or `None` if it needs no model."""
+    hits, queries = _find_signatures(reading, index), _queries(reading)
+    if _is_settled(hits) or not queries.keys() - {"context"}:
+        return None
+    by_words = [index.words.scores(query) for query in queries.values()]
+    orders = [sorted(scores, key=scores.__getitem__, reverse=True) for scores in by_words]
+    return [*hits, *(case for rank in zip_longest(*orders) for case in rank if case is not None)]
 
 
 def _find_signatures(reading: Reading, index: CaseIndex) -> dict[int, list[Hit]]:

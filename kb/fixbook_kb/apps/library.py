@@ -93,14 +93,16 @@ def read_profile(file: ProfileFile) -> Profile:
         raise BrokenProfile(f"{file.path}: {describe_invalid(invalid)}") from None
 
 
-def load_apps(files: Iterable[ProfileFile]) -> Apps:
-    """The bundled profiles, added to or replaced by these."""
+def load_apps(*layers: Iterable[ProfileFile]) -> Apps:
+    """The bundled profiles, added to or replaced by those of each layer in turn."""
     added: dict[str, tuple[Path, Profile]] = {}
-    for file in files:
-        profile = read_profile(file)
-        if profile.id in added:
-            raise BrokenProfile(f"{file.path}: id: {profile.id} is also the id in {added[profile.id][0]}")
-        added[profile.id] = (file.path, profile)
+    for layer in layers:
+        seen: dict[str, Path] = {}
+        for file in layer:
+            profile = read_profile(file)
+            if profile.id in seen:
+                raise BrokenProfile(f"{file.path}: id: {profile.id} is also the id in {seen[profile.id]}")
+            seen[profile.id], added[profile.id] = file.path, (file.path, profile)
     if not added:
         return bundled_apps()
     profiles = [*_bundled(), *(profile for _, profile in added.values())]

@@ -6,6 +6,7 @@ from typing import get_args
 
 from fixbook_kb.advice.lint import system_needs
 from fixbook_kb.advice.placeholders import placeholders
+from fixbook_kb.apps.library import Apps
 from fixbook_kb.apps.model import Profile, Way
 from fixbook_kb.cases.conditions import check, parse_condition
 from fixbook_kb.environment.model import Environment, Os
@@ -19,6 +20,11 @@ _BY_ACTION = {
     "roll-back": ("version",),
 }
 _FLAG = r"(?<![\w-])--[a-z][\w-]*"
+
+
+def lint_written(written: Profile, apps: Apps) -> Iterator[str]:
+    """With what it takes from others, but its own ways, so that they are numbered as in the file."""
+    return lint_profile(apps.of(written.id).model_copy(update={"ways": written.ways}))
 
 
 def lint_profile(profile: Profile) -> Iterator[str]:

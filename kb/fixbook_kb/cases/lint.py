@@ -76,14 +76,22 @@ def lint_case(
     for field, text in _shown_texts(case):
         if text.startswith(UNFINISHED):
             yield f"{field}: still to be written"
-        for link in _LINK.findall(text):
-            if not _is_allowed(link.rstrip(".,;:"), [*LINK_HOSTS, *link_hosts]):
-                yield f"{field}: the host of {link} is not allowed; the setting link_hosts adds to the list"
+        yield from (f"{field}: {problem}" for problem in link_problems(text, link_hosts))
         for name, has_fallback in placeholders(text):
             if name not in KNOWN_PLACEHOLDERS and name not in captures:
                 yield f"{field}: nothing fills in {{{name}}}"
             elif not (has_fallback or field.endswith(_EXACT) or name in (*NEVER_UNKNOWN, "addon")):
                 yield f"{field}: write {{{name}|other words}}, for when it is unknown"
+
+
+def link_problems(text: str, link_hosts: Collection[str]) -> Iterator[str]:
+    for link in _LINK.findall(text):
+        if not _is_allowed(link.rstrip(".,;:"), [*LINK_HOSTS, *link_hosts]):
+            yield f"the host of {link} is not allowed; the setting link_hosts adds to the list"
+
+
+def turns_safety_off(text: str) -> bool:
+    return _RISKY.search(text) is not None
 
 
 def _signature_problems(case: Case) -> Iterator[str]:
@@ -103,7 +111,7 @@ def _fix_problems(fixes: list[Fix]) -> Iterator[str]:
             yield f"fixes[{number}].sources: a {fix.outcome} fix needs the source that shows it"
         if fix.outcome not in ("confirmed", "suggested"):
             continue
-        if any(map(_RISKY.search, [fix.text, fix.flag or "", fix.variable or "", *fix.commands])) and not (
+        if any(map(turns_safety_off, [fix.text, fix.flag or "", fix.variable or "", *fix.commands])) and not (
             fix.warning and has_safer
         ):
             yield f"fixes[{number}].warning: turning a safety check off needs one, and a safer fix above"

@@ -12,9 +12,9 @@ from fixbook_kb.logs.prose.stance import is_disowned
 from fixbook_kb.record import Record
 
 # Where a line stands in the report, the most telling first.
-Standing = Literal["root", "error", "wrapper", "prose", "warning", "output", "frame"]
-_PLACES: tuple[Standing, ...] = get_args(Standing)
-_PLACE_OF_ROLE: dict[Role, Standing] = {
+LinePlace = Literal["root", "error", "wrapper", "prose", "warning", "output", "frame"]
+_PLACES: tuple[LinePlace, ...] = get_args(LinePlace)
+_PLACE_OF_ROLE: dict[Role, LinePlace] = {
     Role.ERROR: "error",
     Role.WRAPPER: "wrapper",
     Role.PROSE: "prose",
@@ -29,7 +29,7 @@ class Hit(Record):
     """A signature's best line. Whether its `needs` hold is left open, as facts may come later."""
 
     text: str
-    place: Standing
+    place: LinePlace
     file: str | None = None
     line: int = 1
     error: int | None = None
@@ -40,7 +40,7 @@ class Hit(Record):
     captures: dict[str, str] = {}
 
 
-def place_of(line: Line) -> Standing:
+def place_of(line: Line) -> LinePlace:
     is_root = line.error == 0 and line.role in (Role.ERROR, Role.WRAPPER, Role.WARNING)
     return "root" if is_root else _PLACE_OF_ROLE[line.role]
 

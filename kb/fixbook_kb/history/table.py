@@ -1,12 +1,14 @@
 """One project's table on disk. docs/history.md describes the format."""
 
 import gzip
+import io
 import json
 import re
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ from fixbook_kb.problems import BadInput
 
 FORMAT = 1
 SUFFIX = ".names.gz"
+MAX_RELEASES = 5000
 
 
 class BrokenTable(BadInput):
@@ -95,6 +98,19 @@ class NameTable:
             return gzip.decompress(self.path.read_bytes())
         except (OSError, EOFError, zlib.error) as error:
             raise self._broken(error) from error
+
+    def verify(self) -> None:
+        """Read all of it now, so that no answer is the first to find it broken."""
+        from pydantic import TypeAdapter, ValidationError
+
+        try:
+            is_sound = TypeAdapter(Heading).validate_python(asdict(self.heading)) == self.heading
+        except ValidationError:
+            is_sound = False
+        if not is_sound or not 0 < len(self.heading.releases) <= MAX_RELEASES:
+            raise self._broken(ValueError(f"its heading is wrong, or lists over {MAX_RELEASES} releases"))
+        for line in islice(io.BytesIO(self._text), 2, None):
+            self._parse(line.removesuffix(b"\n"))
 
     def has_class(self, name: str) -> bool:
         return f" {name} ".encode() in self._contents
