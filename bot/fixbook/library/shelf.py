@@ -145,8 +145,7 @@ class Shelf:
             except ModelUnavailable as problem:
                 self._encoder = self._threads = None
                 self._notices["model"] = (
-                    f"Answers come from signatures and keywords only: {problem}. "
-                    "Run `fixbook setup` once you are online."
+                    f"Answers come from signatures and keywords only: {problem}. {problem.advice}"
                 )
             self._model_tried = time.monotonic()
             return self._encoder
