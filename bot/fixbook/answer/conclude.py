@@ -19,6 +19,7 @@ from fixbook_index.ranking.situation import has_story, trouble_of
 from fixbook_kb.apps.implications import with_profile
 from fixbook_kb.apps.library import Apps
 from fixbook_kb.diagnosis.read import diagnose
+from fixbook_kb.environment.mentioned_files import mentioned_files
 from fixbook_kb.environment.read import environment_of
 from fixbook_kb.history import History
 from fixbook_kb.logs.model import Reading, Report
@@ -38,6 +39,7 @@ def gather(
         environment=environment,
         candidates=[] if diagnosis.subject == "foreign" else retrieve(reading, index, encoder),
         diagnosis=diagnosis,
+        model_files=mentioned_files(line.text for line in reading.lines),
         with_model=encoder is not None,
         notices=list(report.notices),
         secrets=list(reading.secrets),
@@ -61,10 +63,12 @@ def conclude(
     weights = plan_weights()
     steps = plan(considered.agendas, tried=diagnosis.tried, ruled_out=ruled_out, weights=weights)
     suspects: dict[str, Suspect] = {}
-    for circumstances, agenda in zip(considered.faults, considered.agendas, strict=True):
-        if agenda.proposals:
+    examination, shown = considered.examination, [each.step for each in steps]
+    for place, (circumstances, agenda) in enumerate(zip(considered.faults, considered.agendas, strict=True)):
+        if agenda.proposals or agenda.measured:
             own = plan([agenda], tried=diagnosis.tried, ruled_out=ruled_out, weights=weights)
-            for suspect in suspects_of(circumstances, own):
+            measured = examination.suspects(place, shown)
+            for suspect in (*measured, *suspects_of(circumstances, [] if measured else own)):
                 suspects.setdefault(suspect.name, suspect)
     is_healthy = diagnosis.subject == "healthy" and not steps and not considered.findings and not ruled_out
     is_open = decision.verdict != "match" and not is_healthy and diagnosis.subject != "request"
@@ -77,11 +81,11 @@ def conclude(
         healthy=is_healthy,
         matches=considered.matches,
         suspects=list(suspects.values()),
-        steps=[each.step for each in steps],
-        findings=considered.findings,
+        steps=shown,
+        findings=[*considered.findings, *examination.findings(shown)],
         question=considered.question or question_about(first, apps, app=environment.app),
         threads=[] if is_healthy else evidence.threads,
-        notices=evidence.notices,
+        notices=[*evidence.notices, *examination.notices],
         log_request=log_request(environment, reason=gap) if gap and is_open else None,
         help_request=help_request(error, environment, considered.findings) if is_open else None,
         secrets=evidence.secrets,

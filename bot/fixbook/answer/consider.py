@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from fixbook.answer.evidence import Evidence
+from fixbook.answer.examination import Examination
 from fixbook.answer.matches import evidence_for, fit_case, fitter_for
 from fixbook.answer.model import Match
 from fixbook.answer.plan import Agenda, Proposal
@@ -39,6 +40,7 @@ class Considered:
     matches: list[Match]
     faults: list[Circumstances]
     agendas: list[Agenda]  # One for each fault.
+    examination: Examination
 
 
 def consider(
@@ -58,7 +60,9 @@ def consider(
         for finding in findings(environment)
         if finding.case not in off
     ]
-    decision, question = _decide(evidence, index, apps, found, off)
+    examination = Examination.of(evidence, diagnosis, Machine(environment, apps), index, off)
+    causes = [each.finding() for each in examination.flaws if each.is_cause]
+    decision, question = _decide(evidence, index, apps, [*found, *causes], off)
     if diagnosis.subject in ("healthy", "request") and not _speaks_anyway(decision, diagnosis):
         decision, question = Decision("none", []), None
     app = environment.app or diagnosis.app
@@ -89,10 +93,14 @@ def consider(
         ):
             proposals[place] += from_rules(index.rules, circumstances, machine, without=without)
     agendas = [
-        Agenda(each, one.fault.fatal or not one.fault.stage)
-        for each, one in zip(proposals, faults, strict=True)
+        Agenda(
+            [*each, *examination.later_steps(place)],
+            one.fault.fatal or not one.fault.stage,
+            examination.first_steps(place),
+        )
+        for place, (each, one) in enumerate(zip(proposals, faults, strict=True))
     ]
-    return Considered(diagnosis, decision, question, found, matches, faults, agendas)
+    return Considered(diagnosis, decision, question, found, matches, faults, agendas, examination)
 
 
 def _diagnosis_of_error(evidence: Evidence, index: CaseIndex) -> Diagnosis:

@@ -21,6 +21,7 @@ class Evidence(Record):
     environment: Environment
     candidates: list[Candidate] = []
     diagnosis: Diagnosis | None = None  # Evidence that was stored before there were rules has none.
+    model_files: list[str] = []  # The names of those that the report mentions.
     with_model: bool = True
     threads: list[SimilarThread] = []
     notices: list[str] = []

@@ -15,6 +15,7 @@ from fixbook_kb.environment.model import Finding
 
 class Examined(NamedTuple):
     flaw: Flaw
+    case: str | None
     suspect: Suspect
     steps: list[Step]
     fault: int | None  # The first of the scenes that involves it.
@@ -26,7 +27,7 @@ class Examined(NamedTuple):
         if self.steps and all(step.id != self.steps[0].id for step in shown):
             step = self.steps[0]
             text, commands = " ".join(filter(None, [text, step.text, step.warning])), step.commands
-        return Finding(case=self.flaw.check.case, text=text, commands=commands)
+        return Finding(case=self.case, text=text, commands=commands)
 
 
 def examined(machine: Machine, scenes: Sequence[Scene] = ()) -> list[Examined]:
@@ -40,7 +41,8 @@ def examined(machine: Machine, scenes: Sequence[Scene] = ()) -> list[Examined]:
         suspect = Suspect(kind=flaw.check.suspect, name=words_for(flaw, flaw.subject, machine), why=why)
         case, advice = advice_for(flaw, machine)
         steps = [step_of(case, each, basis="rule", why=why) for each in advice]
+        about = flaw.check.case_for(machine.environment.app)
         ranked.append(
-            (rank, Examined(flaw, suspect, steps, rank[0] if any(signs) else None, -rank[1] >= CAUSE))
+            (rank, Examined(flaw, about, suspect, steps, rank[0] if any(signs) else None, -rank[1] >= CAUSE))
         )
     return [each for _, each in sorted(ranked, key=lambda pair: pair[0])]

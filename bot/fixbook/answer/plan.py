@@ -35,6 +35,7 @@ class Agenda:
 
     proposals: Sequence[Proposal]
     fatal: bool = False
+    measured: Sequence[Proposal] = ()  # For causes that the doctor saw on the machine. They come first.
 
 
 def ordered(proposals: Sequence[Proposal], tried: Collection[str], weights: PlanWeights) -> list[Proposal]:
@@ -112,7 +113,7 @@ def plan(
 ) -> list[Proposal]:
     """The steps to show. A fatal fault's come first; faults that the app survived take turns."""
     lists = [
-        _shown([each for each in ordered(agenda.proposals, tried, weights) if each.step.id not in ruled_out])
+        _shown([each for each in _all_of(agenda, tried, weights) if each.step.id not in ruled_out])
         for agenda in agendas
     ]
     if len(lists) > 1:
@@ -122,6 +123,17 @@ def plan(
     for each in (*ahead, *(each for turn in zip_longest(*lists) for each in turn if each)):
         steps.setdefault(each.step.id, each)
     return list(steps.values())
+
+
+def _all_of(agenda: Agenda, tried: Collection[str], weights: PlanWeights) -> list[Proposal]:
+    """A measured step stays even if it was tried: the flaw is still there."""
+    measured = {each.step.id: each for each in agenda.measured}
+    commands = [each.step.commands for each in agenda.measured if each.step.commands]
+    others = ordered(agenda.proposals, tried, weights)
+    return [
+        *measured.values(),
+        *(each for each in others if each.step.id not in measured and each.step.commands not in commands),
+    ]
 
 
 def _shown(steps: list[Proposal]) -> list[Proposal]:

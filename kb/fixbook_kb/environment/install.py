@@ -110,7 +110,8 @@ class Install(_Seen):
     @property
     def lists_all_models(self) -> bool:
         """Whether a file that `model_files` does not find is really not there."""
-        return not self.skipped and (self.model_count == 0 or bool(self.models))
+        is_whole = all(each.why == "loop" for each in self.skipped)
+        return is_whole and (self.model_count == 0 or bool(self.models))
 
     def model_files(self, name: str) -> list[ModelFile]:
         """The files of this name, in any folder."""

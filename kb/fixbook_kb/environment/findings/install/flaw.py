@@ -14,12 +14,16 @@ _MOST_NAMED = 4
 
 class InstallCheck(Record):
     case: str | None = None
+    case_apps: list[str] = []
     suspect: Literal["addon", "package", "app", "model-file", "input", "setting", "machine"]
     minor: bool = False
     text: str
     cue: str = ""
     explains: str | None = None
     fixes: list[dict[str, Any]]
+
+    def case_for(self, app: str | None) -> str | None:
+        return self.case if not self.case_apps or app in self.case_apps else None
 
 
 @cache

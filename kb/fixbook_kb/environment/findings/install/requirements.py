@@ -51,7 +51,7 @@ def _of_the_app(install: Install) -> Iterator[Flaw]:
     for name, is_installed in (("app-missing", False), ("app-version", True)):
         if some := [each for each in unmet if bool(each.has) == is_installed and each.package != "torch"]:
             packages = [each.package for each in some]
-            yield Flaw(name, packages[0], {"needs": needs(some)}, packages=packages)
+            yield Flaw(name, "{app}", {"needs": needs(some)}, packages=packages)
 
 
 def _conflicts(install: Install) -> Iterator[Flaw]:
