@@ -18,6 +18,8 @@ from fixbook_index.ranking.retrieve import retrieve
 from fixbook_index.ranking.situation import has_story, trouble_of
 from fixbook_kb.apps.implications import with_profile
 from fixbook_kb.apps.library import Apps
+from fixbook_kb.cases.library import bundled_ids
+from fixbook_kb.diagnosis.focus import focused
 from fixbook_kb.diagnosis.read import diagnose
 from fixbook_kb.environment.mentioned_files import mentioned_files
 from fixbook_kb.environment.read import environment_of
@@ -28,16 +30,21 @@ from fixbook_kb.logs.model import Reading, Report
 def gather(
     report: Report, reading: Reading, index: CaseIndex, encoder: Encoder | None, apps: Apps
 ) -> Evidence:
+    reading = focused(reading)
     root = reading.root
     environment = environment_of(report, reading, apps)
     diagnosis = with_rule_hits(diagnose(reading, environment.app), reading, index.rules)
+    candidates = retrieve(reading, index, encoder)
+    if diagnosis.subject == "foreign":
+        # An operator's own cases may be about that very program.
+        candidates = [each for each in candidates if each.id not in bundled_ids()]
     return Evidence(
         error=ErrorLine(text=root.text, file=root.file, line=root.line) if root else None,
         trouble=trouble_of(reading),
         has_story=has_story(reading),
         cut_short=reading.cut_short,
         environment=environment,
-        candidates=[] if diagnosis.subject == "foreign" else retrieve(reading, index, encoder),
+        candidates=candidates,
         diagnosis=diagnosis,
         model_files=mentioned_files(line.text for line in reading.lines),
         with_model=encoder is not None,

@@ -14,6 +14,7 @@ from fixbook_index.cases.index import CaseIndex
 from fixbook_index.ranking.decide import Decision, contenders_of, decide
 from fixbook_index.ranking.question import best_question
 from fixbook_index.ranking.situation import Situation
+from fixbook_index.ranking.weigh import Contender
 from fixbook_index.ranking.weights import fitted_weights
 from fixbook_kb.advice.machine import Machine
 from fixbook_kb.advice.order import advise
@@ -65,6 +66,11 @@ def consider(
     decision, question = _decide(evidence, index, apps, [*found, *causes], off)
     if diagnosis.subject in ("healthy", "request") and not _speaks_anyway(decision, diagnosis):
         decision, question = Decision("none", []), None
+    elif decision.verdict == "possible" and diagnosis.faults[0].stage == "start":
+        shown = [each for each in decision.shown if not _is_beside_the_point(each)]
+        decision, question = (
+            (Decision("possible", shown), question) if shown else (Decision("none", []), None)
+        )
     app = environment.app or diagnosis.app
     faults = [
         Circumstances(fault, app, environment, apps, history, diagnosis.is_training)
@@ -97,6 +103,7 @@ def consider(
             [*each, *examination.later_steps(place)],
             one.fault.fatal or not one.fault.stage,
             examination.first_steps(place),
+            minor=one.fault.is_partial,
         )
         for place, (each, one) in enumerate(zip(proposals, faults, strict=True))
     ]
@@ -133,6 +140,11 @@ def _decide(
     if decision.verdict != "possible":
         return decision, None
     return decision, best_question(decision.shown, decide_if, apps, app=environment.app)
+
+
+def _is_beside_the_point(each: Contender) -> bool:
+    """A routine line of a log, such as torch's version, says nothing about an add-on that fails to load."""
+    return each.hit is not None and each.hit.place in ("output", "warning") and not each.proven
 
 
 def _speaks_anyway(decision: Decision, diagnosis: Diagnosis) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 from fixbook.answer.model import Step
 from fixbook.answer.weights import PlanWeights, Source
@@ -16,6 +16,7 @@ _VARIED = 3
 _EXACT = 0.85
 # While a step this likely is untried, "reinstall everything" beside it would only distract.
 _NO_NEED_TO_GUESS = 0.7
+_A_GUESS = 0.1
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,23 @@ class Agenda:
     proposals: Sequence[Proposal]
     fatal: bool = False
     measured: Sequence[Proposal] = ()  # For causes that the doctor saw on the machine. They come first.
+    minor: bool = False
 
 
 def ordered(proposals: Sequence[Proposal], tried: Collection[str], weights: PlanWeights) -> list[Proposal]:
     """Each step once, with its chance in all. Ruling a step out does not change the order of the rest."""
-    has_sure = any(each.source == "sure" for each in proposals)
+    covered = {each.step.kind for each in proposals if each.source == "sure"}
+    has_sure = bool(covered)
     weighed = [
         replace(each, chance=_chance(each, weights, has_sure=has_sure))
         for each in proposals
-        if not any(fnmatchcase(each.step.id, pattern) for pattern in tried)
+        if not any(fnmatchcase(each.step.id, pattern) for pattern in tried) and not _is_vaguer(each, covered)
+    ]
+    # The ladder's chances are for a report that says nothing, and shrink as others explain more of it.
+    unexplained = 1 - max((each.chance for each in weighed if each.source != "ladder"), default=0)
+    weighed = [
+        replace(each, chance=each.chance * unexplained) if each.source == "ladder" else each
+        for each in weighed
     ]
     waiting = _merged(weighed, weights)
     last = [each for each in waiting if each.step.kind == "report-upstream" and each.source != "sure"]
@@ -54,6 +63,12 @@ def ordered(proposals: Sequence[Proposal], tried: Collection[str], weights: Plan
         steps.append(max(_next_in_line(waiting), key=lambda each: _worth(each, steps, weights)))
         waiting.remove(steps[-1])
     return steps + last
+
+
+def _is_vaguer(proposal: Proposal, covered: Collection[str]) -> bool:
+    """A rule's general words for what a sure case says exactly."""
+    is_general = proposal.rule and proposal.chance < _EXACT and proposal.advice and not proposal.advice.fix.do
+    return bool(is_general) and proposal.step.kind in covered
 
 
 def _chance(proposal: Proposal, weights: PlanWeights, *, has_sure: bool) -> float:
@@ -111,18 +126,22 @@ def _worth(proposal: Proposal, above: list[Proposal], weights: PlanWeights) -> f
 def plan(
     agendas: Sequence[Agenda], *, tried: Collection[str], ruled_out: Collection[str], weights: PlanWeights
 ) -> list[Proposal]:
-    """The steps to show. A fatal fault's come first; faults that the app survived take turns."""
-    lists = [
-        _shown([each for each in _all_of(agenda, tried, weights) if each.step.id not in ruled_out])
-        for agenda in agendas
-    ]
-    if len(lists) > 1:
-        lists[1:] = [each[:_MOST_FOR_A_SIDE_FAULT] for each in lists[1:]]
-    ahead = lists.pop(0) if agendas and agendas[0].fatal else []
-    steps: dict[str, Proposal] = {}
-    for each in (*ahead, *(each for turn in zip_longest(*lists) for each in turn if each)):
-        steps.setdefault(each.step.id, each)
-    return list(steps.values())
+    """A fatal fault's steps come first. Faults that the app survived take turns, and minor ones wait."""
+    ahead: list[Proposal] = []
+    turns: list[list[Proposal]] = []
+    behind: list[Proposal] = []
+    for place, agenda in enumerate(agendas):
+        steps = _shown([each for each in _all_of(agenda, tried, weights) if each.step.id not in ruled_out])
+        if not place and agenda.fatal:
+            ahead = steps
+        elif place and agenda.minor:
+            behind += steps[:1]
+        else:
+            turns.append(steps[:_MOST_FOR_A_SIDE_FAULT] if place else steps)
+    distinct: dict[str, Proposal] = {}
+    for each in (*ahead, *(each for turn in zip_longest(*turns) for each in turn if each), *behind):
+        distinct.setdefault(each.step.id, each)
+    return list(distinct.values())
 
 
 def _all_of(agenda: Agenda, tried: Collection[str], weights: PlanWeights) -> list[Proposal]:
@@ -137,8 +156,6 @@ def _all_of(agenda: Agenda, tried: Collection[str], weights: PlanWeights) -> lis
 
 
 def _shown(steps: list[Proposal]) -> list[Proposal]:
-    if any(each.source == "sure" or each.chance >= _NO_NEED_TO_GUESS for each in steps):
-        last_aimed = max(place for place, each in enumerate(steps) if each.source != "ladder")
-        first_guess = next((place for place, each in enumerate(steps) if each.source == "ladder"), len(steps))
-        steps = steps[: min(last_aimed + 1, first_guess) or 1]
+    if steps and (steps[0].source == "sure" or steps[0].chance >= _NO_NEED_TO_GUESS):
+        steps = [steps[0], *takewhile(lambda each: each.chance >= _A_GUESS, steps[1:])]
     return steps[:MOST_STEPS]

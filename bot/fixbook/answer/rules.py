@@ -20,9 +20,7 @@ def with_rule_hits(diagnosis: Diagnosis, reading: Reading, rules: Rules) -> Diag
     if diagnosis.subject != "fault":
         return diagnosis
     faults = [
-        fault.model_copy(
-            update={"rules": _hits(_lines_of(fault, reading, is_main=not place), reading, rules)}
-        )
+        fault.model_copy(update={"rules": _hits(fault, reading, rules, is_main=not place)})
         for place, fault in enumerate(diagnosis.faults)
     ]
     return diagnosis.model_copy(update={"faults": faults})
@@ -32,22 +30,20 @@ def _lines_of(fault: Fault, reading: Reading, *, is_main: bool) -> tuple[Line, .
     """The routine output of a long log holds every word, so a rule reads only what belongs to its fault."""
     if is_main and len(reading.lines) <= _SHORT_PASTE:
         return reading.lines
-    errors = {
-        index
-        for index in fault.errors
-        if index == fault.errors[0] or reading.errors[index].role is not Role.WARNING or not fault.error
-    }
     return tuple(
-        line for line in reading.lines if line.error in errors or (is_main and line.role is Role.PROSE)
+        line for line in reading.lines if line.error in fault.errors or (is_main and line.role is Role.PROSE)
     )
 
 
-def _hits(lines: tuple[Line, ...], reading: Reading, rules: Rules) -> dict[str, list[Hit]]:
-    own = replace(reading, lines=lines)
+def _hits(fault: Fault, reading: Reading, rules: Rules, *, is_main: bool) -> dict[str, list[Hit]]:
+    own = replace(reading, lines=_lines_of(fault, reading, is_main=is_main))
+    # Frames are context, for `also` and `unless`. So are warnings, unless the writer may be asking about one.
+    is_long = len(reading.lines) > _SHORT_PASTE
+    context = ("frame", "warning") if fault.error or (is_long and not reading.prose) else ("frame",)
     finder = SignatureFinder(own, of_symptoms=True)
     hits = defaultdict(list)
     for id, number in rules.cued_signatures(own.text):
-        if (hit := finder.find(rules.at(id).signatures[number])) and hit.place != "frame":
+        if (hit := finder.find(rules.at(id).signatures[number])) and hit.place not in context:
             hits[id].append(hit.model_copy(update={"text": hit.text[:_QUOTE_LENGTH]}))
     return hits
 

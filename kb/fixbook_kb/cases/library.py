@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -36,6 +37,11 @@ def case_files(path: Path) -> list[CaseFile]:
         return [CaseFile(each, each.read_bytes()) for each in paths if not each.name.startswith(".")]
     except OSError as failure:
         raise BrokenCase(f"{failure.filename}: cannot be read: {failure.strerror}") from failure
+
+
+@cache
+def bundled_ids() -> frozenset[str]:
+    return frozenset(path.stem for path in BUNDLED.rglob("*.toml"))
 
 
 def read_case(file: CaseFile, apps: Apps | None = None) -> Case | Disabled:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fixbook_kb.diagnosis.addons import core_nodes, known_addon, known_in, named_in, squeezed, stem
+from fixbook_kb.diagnosis.focus import FAILED_TO_LOAD
 from fixbook_kb.diagnosis.model import CodeOwner, Fault, Involved, Part
 from fixbook_kb.diagnosis.spelling import flags_in, misspelling
 from fixbook_kb.logs.frames import Frame, addon_in, tracebacks
@@ -16,15 +17,10 @@ _MOST_ADDONS = 3
 _ERROR_LENGTH = 400
 _SOURCE_LENGTH = 160
 
-_FAILED_TO_LOAD = Pattern(
-    r"\((?:IMPORT|PRESTARTUP) FAILED\)|Cannot import .* module for custom nodes"
-    r"|Failed to execute startup-script|Skip .* module for custom nodes|Error running (?:install\.py"
-    r"|preload\(\))|Error loading script|Error (?:executing callback (?:ui_|before_ui|app_started)"
-    r"|calling: .*[\\/]ui\b)"
-)
 _FAILED_TO_RUN = Pattern(r"Error (?:running \w+:|executing callback|calling:|loading extension)")
 # A node's class, in an error about calling it.
 _OWN_CLASS = Pattern(r"\b([A-Z]\w{4,60})\.(?:IS_CHANGED|INPUT_TYPES|VALIDATE_INPUTS)\(")
+_NO_SUCH_NODE = Pattern(r"(?i)node\b.{0,100}(?:does not exist|not found)|Node ID .#\d")
 _NODE = Pattern(
     r"(?:Node Type:\**|Error occurred when executing"
     r"|[\"']node_type[\"']:) *[\"']?(\w[^\"'\n]{0,79}?)[\"':,]*$"
@@ -75,7 +71,7 @@ def _groups(reading: Reading, stacks: dict[int | None, list[Frame]], app: str | 
     for line in reading.lines:
         if (
             line.role is not Role.PROSE
-            and _FAILED_TO_LOAD.search(line.text)
+            and FAILED_TO_LOAD.search(line.text)
             and (addon := addon_in(line.text))
         ):
             group = group_of(addon)
@@ -96,8 +92,14 @@ def _groups(reading: Reading, stacks: dict[int | None, list[Frame]], app: str | 
         main = next((group for group in groups if message and message in (group.announcement or "")), None)
         if main:
             main.errors.insert(0, unowned.errors.pop(0))
-    if main and reading.root and reading.root.survived and not main.announcement:
-        main = groups[0] if groups[0].announcement else main
+    if (
+        main is None
+        and groups
+        and groups[0].announcement
+        and reading.root
+        and _NO_SUCH_NODE.search(reading.root.text)
+    ):
+        main = groups[0]  # The node is missing because its pack did not load.
     if main is None:
         return [unowned, *groups]
     main.errors += unowned.errors
@@ -133,6 +135,7 @@ def _fault(
         fatal=bool(
             error and error.role is not Role.WARNING and not error.survived and not group.announcement
         ),
+        is_partial=bool(group.addon and error and error.survived and not group.announcement),
         stage="start" if group.announcement else _stage(frames),
         addons=_distinct(addons)[:_MOST_ADDONS],
         node=_node(reading) if is_main else None,

@@ -26,6 +26,7 @@ class Fault(Record):
     error: str | None = None
     errors: list[int] = []  # Their indexes in the reading, which is how a case's hit names them.
     fatal: bool = False
+    is_partial: bool = False  # The add-on caught the error itself, and loaded without one of its parts.
     stage: Literal["start", "run", "page"] | None = None
     addons: list[Involved] = []  # The likeliest first.
     node: str | None = None  # The type of the ComfyUI node that was running.
