@@ -6,14 +6,15 @@ Needs Linux or macOS, the extra `models`, the evaluation data and an otherwise i
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import astuple, dataclass
+from itertools import count, product
 from pathlib import Path
 from statistics import median
 
@@ -28,13 +29,14 @@ PLAIN = ["-m", "benchmarks.plain_recipe"]
 class Cost:
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
 def median_cost(costs: Sequence[Cost]) -> Cost:
-    return Cost(median(cost.seconds for cost in costs), median(cost.megabytes for cost in costs))
+    return Cost(*map(median, zip(*map(astuple, costs), strict=True)))
 
 
 def process_cost(*arguments: object) -> Cost:
@@ -45,7 +47,8 @@ def process_cost(*arguments: object) -> Cost:
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"this failed: {' '.join(command)}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Cost(time.perf_counter() - start, megabytes, usage.ru_utime + usage.ru_stime)
 
 
 def fixbook_cost(home: Path, *arguments: object, runs: int = 1) -> Cost:
@@ -84,10 +87,16 @@ def milliseconds_each(asks: Sequence[Callable[[str], object]], texts: Sequence[s
     return [min(times) for times in zip(*([one_pass(ask) for ask in asks] for _ in range(3)), strict=True)]
 
 
-def cold(folder: Path) -> None:
+def known_and_unknown(folder: Path) -> tuple[Path, Path]:
     known, unknown = training_log(folder, 30_000), folder / "unknown.log"
     # An error that no signature settles, so that the model has to start.
     unknown.write_bytes(known.read_bytes().replace(b"named symbol not found", b"operation not permitted"))
+    return known, unknown
+
+
+def cold(folder: Path) -> None:
+    known, unknown = known_and_unknown(folder)
+    fixbook_cost(folder / "home", "setup")
     ask = ["-m", "fixbook", "--home", folder / "home", "ask"]
     commands = [[*PLAIN, "--index", folder / "plain.faiss", "--ask", known], [*ask, known], [*ask, unknown]]
     # They take turns, so that a slow spell hits all. The first round builds the indexes.
@@ -97,6 +106,31 @@ def cold(folder: Path) -> None:
     for name, cost in zip(("a known error", "an unknown error"), ours, strict=True):
         faster, smaller = theirs.seconds / cost.seconds, theirs.megabytes / cost.megabytes
         print(f"  {name}: {cost}; {faster:.1f} times faster, {smaller:.1f} times less memory")
+
+
+def first(folder: Path) -> None:
+    """In CPU time, which neither more cores nor other programs hide."""
+    from fixbook_kb.cases.library import BUNDLED, case_files
+
+    logs = dict(zip(("a known error", "an unknown error"), known_and_unknown(folder), strict=True))
+    for copies in (1, 3):
+        (start := folder / f"library-{copies}" / "cases").mkdir(parents=True)
+        for copy, file in product(range(1, copies), case_files(BUNDLED)):
+            # The same work to read, under another id, and with signatures that claim no report.
+            text = re.sub(
+                r"(?m)^aliases = .*|(?<=^id = \")",
+                lambda old: "" if old[0] else f"c{copy}-",
+                file.data.decode(),
+            )
+            text = re.sub(r"(?m)^pattern = ('+|\"+)", rf"\g<0>copy{copy}", text)
+            (start / f"c{copy}-{file.path.name}").write_text(text, encoding="utf-8")
+        fixbook_cost(ready := shutil.copytree(start.parent, folder / f"ready-{copies}"), "setup")
+        print(f"The first answer in a new home, with {copies} times the library:")
+        for name, log in logs.items():
+            homes = (shutil.copytree(start.parent, folder / f"{name}-{copies}-{run}") for run in range(3))
+            rounds = [[fixbook_cost(each, "ask", log) for each in (home, ready)] for home in homes]
+            new, later = (median_cost(costs).cpu_seconds for costs in zip(*rounds, strict=True))
+            print(f"  {name}: {new:.2f} CPU s, or {new / later:.1f} cold answers of {later:.2f}")
 
 
 def large(folder: Path) -> None:
@@ -147,6 +181,7 @@ def warm(folder: Path) -> None:
     from benchmarks.plain_recipe import PlainRecipe
     from fixbook import Fixbook, Settings
 
+    fixbook_cost(folder / "home", "setup")
     ours, theirs = milliseconds_each(
         [Fixbook(Settings(home=folder / "home")).ask, PlainRecipe().ask], report_texts()
     )
@@ -155,7 +190,7 @@ def warm(folder: Path) -> None:
 
 
 # Those that load models here come last: a child's peak memory starts at its parent's.
-PARTS = {"cold": cold, "large": large, "import": importing, "threads": threads, "warm": warm}
+PARTS = {"cold": cold, "first": first, "large": large, "import": importing, "threads": threads, "warm": warm}
 
 
 def main() -> None:
