@@ -20,6 +20,7 @@ def main() -> None:
     parser.add_argument("--tuning", action="store_true", help="score the half that may be tuned on instead")
     arguments = parser.parse_args()
     book = Fixbook()
+    book.refresh()
     for path in arguments.files or [shared("reports/solved.jsonl"), shared("logs/index.jsonl")]:
         reports = [
             report

@@ -141,6 +141,7 @@ def main() -> None:
     reports = {file: read_reports(shared(f"reports/{file}.jsonl")) for file in REPORT_FILES}
     scorer = scorer_for([report for each in reports.values() for report in each], JUDGEMENTS)
     book = Fixbook()
+    book.refresh()
 
     choices: list[tuple[Route, ...]] = [ROUTES, ("signatures", "bm25")]
     if arguments.routes:

@@ -97,6 +97,7 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace the weights in use")
     arguments = parser.parse_args()
     book, history, sample = Fixbook(), History(), []
+    book.refresh()
     for path in arguments.files or [shared("reports/solved.jsonl"), shared("logs/index.jsonl")]:
         for report in read_solved(path):
             if not report.healthy and not is_put_aside(report.log or report.url or report.text or ""):

@@ -24,6 +24,7 @@ MANGLERS: dict[str, Callable[[str], str]] = {
 
 def main() -> None:
     book = Fixbook()
+    book.refresh()
 
     def outcome(text: str) -> tuple[str, str | None]:
         answer = book.ask(text)

@@ -178,6 +178,7 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="print each report that was not cured")
     arguments = parser.parse_args()
     book = Fixbook()
+    book.refresh()
     cured: Counter[str] = Counter()
     asked: Counter[str] = Counter()
     for situation, change, text, remedy in drawn(arguments.count, arguments.seed):

@@ -117,11 +117,8 @@ def first(folder: Path) -> None:
         (start := folder / f"library-{copies}" / "cases").mkdir(parents=True)
         for copy, file in product(range(1, copies), case_files(BUNDLED)):
             # The same work to read, under another id, and with signatures that claim no report.
-            text = re.sub(
-                r"(?m)^aliases = .*|(?<=^id = \")",
-                lambda old: "" if old[0] else f"c{copy}-",
-                file.data.decode(),
-            )
+            text = re.sub(r"(?m)^aliases = .*", "", file.data.decode())
+            text = re.sub(r'(?m)^id = "', rf"\g<0>c{copy}-", text, count=1)
             text = re.sub(r"(?m)^pattern = ('+|\"+)", rf"\g<0>copy{copy}", text)
             (start / f"c{copy}-{file.path.name}").write_text(text, encoding="utf-8")
         fixbook_cost(ready := shutil.copytree(start.parent, folder / f"ready-{copies}"), "setup")

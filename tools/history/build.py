@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from fixbook_kb.environment.versions import Numbers, numbers
-from fixbook_kb.history.table import SUFFIX, Entry, Heading, Release, write_table
+from fixbook_kb.history.table import SUFFIX, Heading, NameEntry, Release, write_table
 from tools.history.names import Names, read_names, skim
 from tools.history.projects import Project
 
@@ -23,7 +23,7 @@ Snapshot = tuple[Release, list[SourceFile]]
 
 
 def build(project: Project, snapshots: Iterable[Snapshot], folder: Path) -> Path:
-    masks: dict[Entry, int] = defaultdict(int)
+    masks: dict[NameEntry, int] = defaultdict(int)
     releases: list[Release] = []
     reader = _Reader(project)
     for release, files in snapshots:
@@ -39,19 +39,19 @@ def build(project: Project, snapshots: Iterable[Snapshot], folder: Path) -> Path
     return path
 
 
-def _served(project: Project, version: Numbers) -> Iterator[Entry]:
+def _served(project: Project, version: Numbers) -> Iterator[NameEntry]:
     names = [name for name, since in project.served_since.items() if version >= numbers(since)]
     names += [name for name, until in project.served_until.items() if version < numbers(until)]
     for module, _, head in (name.rpartition(".") for name in names):
-        yield Entry(head, "value", module)
+        yield NameEntry(head, "value", module)
 
 
 class _Reader:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._parsed: dict[tuple[str, Hashable], tuple[Names | None, list[Entry]]] = {}
+        self._parsed: dict[tuple[str, Hashable], tuple[Names | None, list[NameEntry]]] = {}
 
-    def entries(self, files: list[SourceFile]) -> Iterator[Entry]:
+    def entries(self, files: list[SourceFile]) -> Iterator[NameEntry]:
         found: dict[str, list[tuple[bool, Names]]] = defaultdict(list)
         modules: set[str] = set()
         read = set()
@@ -76,16 +76,16 @@ class _Reader:
         # A folder without `__init__.py` is a module too, and holds nothing but modules.
         folders = {module.rpartition(".")[0] for module in modules} - found.keys()
         read |= {folder for folder in folders if not self._project.skims(folder)}
-        yield from (Entry("", "read" if module in read else "unread", module) for module in modules)
+        yield from (NameEntry("", "read" if module in read else "unread", module) for module in modules)
         stars = _Stars(found)
         for module in read & found.keys():
-            yield from (Entry(name, "import", module) for name in stars.brought(module))
+            yield from (NameEntry(name, "import", module) for name in stars.brought(module))
 
-    def _parse(self, module: str, file: SourceFile, is_package: bool) -> tuple[Names | None, list[Entry]]:
+    def _parse(self, module: str, file: SourceFile, is_package: bool) -> tuple[Names | None, list[NameEntry]]:
         if self._project.skims(module):
             return (read_names if is_package else skim)(file.read()), []
         names = read_names(file.read())
-        return names, [Entry(head, shape, module) for head, shape in names.shapes] if names else []
+        return names, [NameEntry(head, shape, module) for head, shape in names.shapes] if names else []
 
 
 class _Stars:

@@ -10,7 +10,7 @@ from fixbook.answer.plan import Proposal
 from fixbook_index.cases.index import CaseIndex
 from fixbook_kb.advice.machine import Machine
 from fixbook_kb.diagnosis.model import Diagnosis
-from fixbook_kb.environment.findings.install.involvement import Scene
+from fixbook_kb.environment.findings.install.involvement import FaultSetting
 from fixbook_kb.environment.model import Finding
 
 MOST_FLAWS = 8
@@ -33,7 +33,7 @@ class Examination:
     ) -> "Examination":
         is_well = diagnosis.subject == "healthy"
         scenes = [
-            Scene(
+            FaultSetting(
                 fault.error or "",
                 [addon.name.partition("@")[0] for addon in fault.addons],
                 [name for name in (fault.package, fault.caller) if name],

@@ -9,7 +9,7 @@ from fixbook_kb.advice.flaws import advice_for, words_for
 from fixbook_kb.advice.machine import Machine
 from fixbook_kb.environment.findings.install import flaws
 from fixbook_kb.environment.findings.install.flaw import Flaw
-from fixbook_kb.environment.findings.install.involvement import CAUSE, Scene, involvement
+from fixbook_kb.environment.findings.install.involvement import CAUSE, FaultSetting, involvement
 from fixbook_kb.environment.model import Finding
 
 
@@ -30,7 +30,7 @@ class Examined(NamedTuple):
         return Finding(case=self.case, text=text, commands=commands)
 
 
-def examined(machine: Machine, scenes: Sequence[Scene] = ()) -> list[Examined]:
+def examined(machine: Machine, scenes: Sequence[FaultSetting] = ()) -> list[Examined]:
     """Those that the faults involve come first, and then the gravest."""
     mentioned = list(dict.fromkeys(name for scene in scenes for name in scene.files))
     ranked = []

@@ -9,7 +9,7 @@ from fixbook.answer.plan import Proposal
 from fixbook.answer.rules import applying
 from fixbook.answer.steps import step_of
 from fixbook.answer.weights import Source
-from fixbook_index.cases.rules import Rules
+from fixbook_index.cases.rules import RuleIndex
 from fixbook_index.ranking.weigh import Contender
 from fixbook_kb.advice.fit import MAX_STEP_LENGTH, Advice, Fitter
 from fixbook_kb.advice.machine import Machine
@@ -78,7 +78,7 @@ def from_finding(
 
 
 def from_rules(
-    rules: Rules, circumstances: Circumstances, machine: Machine, *, without: Collection[str]
+    rules: RuleIndex, circumstances: Circumstances, machine: Machine, *, without: Collection[str]
 ) -> Iterator[Proposal]:
     fault = circumstances.fault
     yield from _for_addon(fault.addon, rules, circumstances, machine, without)
@@ -90,7 +90,7 @@ def from_rules(
 
 def _for_addon(
     addon: Involved | None,
-    rules: Rules,
+    rules: RuleIndex,
     circumstances: Circumstances,
     machine: Machine,
     without: Collection[str],

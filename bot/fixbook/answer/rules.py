@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from fixbook_index.cases.rules import Rules
+from fixbook_index.cases.rules import RuleIndex
 from fixbook_kb.cases.conditions import check
 from fixbook_kb.cases.model import Case
 from fixbook_kb.cases.signatures import Hit, SignatureFinder
@@ -16,7 +16,7 @@ _SHORT_PASTE = 15
 _QUOTE_LENGTH = 160
 
 
-def with_rule_hits(diagnosis: Diagnosis, reading: Reading, rules: Rules) -> Diagnosis:
+def with_rule_hits(diagnosis: Diagnosis, reading: Reading, rules: RuleIndex) -> Diagnosis:
     if diagnosis.subject != "fault":
         return diagnosis
     faults = [
@@ -35,7 +35,7 @@ def _lines_of(fault: Fault, reading: Reading, *, is_main: bool) -> tuple[Line, .
     )
 
 
-def _hits(fault: Fault, reading: Reading, rules: Rules, *, is_main: bool) -> dict[str, list[Hit]]:
+def _hits(fault: Fault, reading: Reading, rules: RuleIndex, *, is_main: bool) -> dict[str, list[Hit]]:
     own = replace(reading, lines=_lines_of(fault, reading, is_main=is_main))
     # Frames are context, for `also` and `unless`. So are warnings, unless the writer may be asking about one.
     is_long = len(reading.lines) > _SHORT_PASTE
@@ -49,7 +49,7 @@ def _hits(fault: Fault, reading: Reading, rules: Rules, *, is_main: bool) -> dic
 
 
 def applying(
-    rules: Rules, fault: Fault, facts: Mapping[str, str], environment: Environment
+    rules: RuleIndex, fault: Fault, facts: Mapping[str, str], environment: Environment
 ) -> Iterator[tuple[Case, Hit | None]]:
     """The rules whose conditions are all known to hold, each with its best hit."""
 

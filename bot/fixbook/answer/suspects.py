@@ -6,11 +6,11 @@ from fixbook.answer.model import Suspect, SuspectKind
 from fixbook.answer.plan import Proposal
 from fixbook_kb.cases.kinds import StepKind
 from fixbook_kb.diagnosis.facts import Circumstances
-from fixbook_kb.diagnosis.model import Involved, Part
+from fixbook_kb.diagnosis.model import Involved, Involvement
 
 _LIKELY = 0.4  # Below this chance a step is worth trying, but accuses nothing.
 _QUOTE_LENGTH = 140
-_REASONS: dict[Part, str] = {
+_REASONS: dict[Involvement, str] = {
     "raised": "The error was raised in its own code.",
     "called": "The error came from code that it called.",
     "patched": "It has put its own code into the middle of the call that failed.",

@@ -20,7 +20,7 @@ def local_votes(settings: Settings) -> dict[str, int]:
     if not settings.database_url:
         with suppress(StoreUnavailable, OSError):
             if (settings.home / STATE_FILE).exists():
-                with closing(open_database(settings)) as database:
+                with closing(open_database(settings, optional=True)) as database:
                     return Activity(database).net_votes()
     return {}
 
@@ -29,7 +29,7 @@ def record_locally(answer: Answer, settings: Settings) -> None:
     """A store that cannot be written costs a statistic, not the answer."""
     if settings.database_url:
         return
-    with suppress(StoreUnavailable), closing(open_database(settings)) as database:
+    with suppress(StoreUnavailable), closing(open_database(settings, optional=True)) as database:
         activity = Activity(database)
         activity.record(answer, front_end="cli")
         activity.expire(errors_days=settings.keep_errors_days, votes_days=settings.keep_votes_days)
@@ -37,5 +37,5 @@ def record_locally(answer: Answer, settings: Settings) -> None:
 
 def record_turn_locally(id: str, before: "Memory", after: "Memory", settings: Settings) -> None:
     if not settings.database_url:
-        with suppress(StoreUnavailable), closing(open_database(settings)) as database:
+        with suppress(StoreUnavailable), closing(open_database(settings, optional=True)) as database:
             Activity(database).record_turn(id, before, after, person="cli")

@@ -154,7 +154,7 @@ class Activity:
             )
 
     def votes(self) -> list[FixVotes]:
-        with self._database.transaction() as transaction:
+        with self._database.reading() as transaction:
             rows = transaction.execute(
                 "SELECT case_id, fix, SUM(worked), SUM(1 - worked) FROM votes GROUP BY 1, 2 ORDER BY 1, 2"
             )

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from fixbook_index.cases.rules import Rules, build_rules
+from fixbook_index.cases.rules import RuleIndex, build_rules
 from fixbook_index.cases.words import Words, build_words
 from fixbook_index.encoders.base import Encoder, Vectors
 from fixbook_index.progress import Progress, no_progress
@@ -38,7 +38,7 @@ class CaseIndex:
         self._lines = files[CASES].splitlines()
         self._parsed: dict[int, Case] = {}
         self.words = Words(files[WORDS])
-        self.rules = Rules(files.get(RULES, b""))
+        self.rules = RuleIndex(files.get(RULES, b""))
 
     def __iter__(self) -> Iterator[Case]:
         return map(self.at, range(len(self.ids)))

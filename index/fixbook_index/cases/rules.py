@@ -8,7 +8,7 @@ from fixbook_kb.cases.model import Case
 from fixbook_kb.cases.patterns import required_words
 
 
-class Rules:
+class RuleIndex:
     def __init__(self, data: bytes) -> None:
         self._data = data
         self._parsed: dict[str, Case] = {}

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from fixbook_kb.advice.commands import AgainstPins, fit_commands
 from fixbook_kb.advice.placeholders import Filler
-from fixbook_kb.apps.model import Action
+from fixbook_kb.apps.model import WayAction
 from fixbook_kb.cases.conditions import check
 
 # These install what the app itself asks for, torch and NumPy included.
-_OWN_PACKAGES: tuple[Action, ...] = (
+_OWN_PACKAGES: tuple[WayAction, ...] = (
     "update-app",
     "roll-back-app",
     "install-requirements",
@@ -23,7 +23,7 @@ class Instruction(NamedTuple):
     doubts: list[str]  # Facts with which it could be more exact.
 
 
-def instruction(action: Action, filler: Filler) -> Instruction | None:
+def instruction(action: WayAction, filler: Filler) -> Instruction | None:
     machine, doubts = filler.machine, [] if filler.machine.environment.app else ["app"]
     for way in (*machine.profile.ways, *machine.apps.of(None).ways):
         if way.action != action:

@@ -10,16 +10,16 @@ from fixbook_kb.record import Record
 
 PROFILE_FORMAT = 1
 
-Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=40)]
+ProfileId = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=40)]
 # A long list is written as one text, which is shorter to read and quicker to parse.
-Words = Annotated[
+WordList = Annotated[
     list[str], BeforeValidator(lambda value: value.split() if isinstance(value, str) else value)
 ]
 Sign = Annotated[str, Field(min_length=3, max_length=100)]
 LowerSign = Annotated[Sign, AfterValidator(lambda sign: sign.lower().replace("\\", "/"))]
 
 # What a fix can ask for by name, and the profile puts into words and commands.
-Action = Literal[
+WayAction = Literal[
     "update-app",
     "roll-back-app",
     "install-requirements",
@@ -42,7 +42,7 @@ Action = Literal[
 class Way(Record):
     """How an action is done. The first way whose conditions are all known to hold counts."""
 
-    action: Action
+    action: WayAction
     conditions: list[str] = []
     text: str
     commands: list[str] = []
@@ -89,12 +89,12 @@ class Signs(Record):
     names: list[LowerSign] = []  # What people call it.
     traces: list[LowerSign] = []  # Text that its reports have, and others seldom.
     hints: list[LowerSign] = []  # Words of which it takes two.
-    over: Name | None = None  # An app whose signs it shows too, such as the one that it was forked from.
+    over: ProfileId | None = None  # An app whose signs it shows too, such as the one that it was forked from.
 
 
 class Profile(Record):
     format: Literal[1] = 1
-    id: Name
+    id: ProfileId
     name: str
     role: AppRole | None = None
     repository: str | None = None
@@ -102,18 +102,20 @@ class Profile(Record):
     checked: date
     tracker: str | None = None
     addons: Addons | None = None
-    modules: Words = []  # The top-level names under which its own code is imported.
-    flags: Words = []  # Those that it accepts and obeys.
+    modules: WordList = []  # The top-level names under which its own code is imported.
+    flags: WordList = []  # Those that it accepts and obeys.
     flag_for: dict[str, str] = {}  # By purpose, as in `cpu = "--cpu"`.
     pins: dict[str, str] = {}  # By package, as in `numpy = ">=1.26,<2"`.
     cuda: list[str] = []  # The CUDA builds of torch that it asks for, the best first.
-    requires: Words = []  # Every package in its requirements.
+    requires: WordList = []  # Every package in its requirements.
     python: str | None = None  # The versions that it supports, as in `>=3.10,<3.14`.
-    base: Name | None = None  # The app from which it takes the flags, pins and the like that it leaves out.
-    runs: Name | None = None  # Another app that does its work, and whose errors it shows.
+    base: ProfileId | None = (
+        None  # The app from which it takes the flags, pins and the like that it leaves out.
+    )
+    runs: ProfileId | None = None  # Another app that does its work, and whose errors it shows.
     files: Files = Field(default_factory=Files)
-    hosts: Words = []  # Editions that are the same for every app, which the generic profile describes.
-    unhosted: Words = []  # Actions that are done in the app's own way in those too.
+    hosts: WordList = []  # Editions that are the same for every app, which the generic profile describes.
+    unhosted: WordList = []  # Actions that are done in the app's own way in those too.
     signs: Signs = Field(default_factory=Signs)
     editions: list[Edition] = []
     ways: list[Way] = []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from fixbook_kb.apps.model import Action
+from fixbook_kb.apps.model import WayAction
 
 StepKind = Literal[
     "update-app",
@@ -27,7 +27,7 @@ StepKind = Literal[
     "report-upstream",
 ]
 
-KIND_OF_ACTION: dict[Action, StepKind] = {
+KIND_OF_ACTION: dict[WayAction, StepKind] = {
     "update-app": "update-app",
     "roll-back-app": "roll-back-app",
     "install-requirements": "install-requirements",

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from fixbook_kb.apps.model import Action
+from fixbook_kb.apps.model import WayAction
 from fixbook_kb.cases.conditions import is_about_fault, parse_condition
 from fixbook_kb.cases.kinds import KIND_OF_ACTION, StepKind, guess_kind
 from fixbook_kb.record import Record
@@ -39,7 +39,7 @@ class Fix(Record):
     id: CaseId | None = None
     kind: StepKind | None = None
     target: Text | None = None
-    do: Action | None = None
+    do: WayAction | None = None
     flag: Text | None = None
     variable: Annotated[str, StringConstraints(pattern=r"^\w+=")] | None = None
     version: Text | None = None

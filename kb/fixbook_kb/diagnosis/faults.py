@@ -6,7 +6,7 @@ from typing import Literal
 
 from fixbook_kb.diagnosis.addons import core_nodes, known_addon, known_in, named_in, squeezed, stem
 from fixbook_kb.diagnosis.focus import FAILED_TO_LOAD
-from fixbook_kb.diagnosis.model import CodeOwner, Fault, Involved, Part
+from fixbook_kb.diagnosis.model import CodeOwner, Fault, Involved, Involvement
 from fixbook_kb.diagnosis.spelling import flags_in, misspelling
 from fixbook_kb.logs.frames import Frame, addon_in, tracebacks
 from fixbook_kb.logs.model import Reading, Role
@@ -161,7 +161,9 @@ def _in_frames(frames: Sequence[Frame], app: str | None) -> list[Involved]:
             continue
         before = next((each for each in reversed(code[:place]) if each.owner != "package"), None)
         has_patched = before and before.owner == "program" and not _DISPATCHERS.search(f"/{before.path}")
-        part: Part = "raised" if is_last else "patched" if has_patched and not frame.in_browser else "called"
+        part: Involvement = (
+            "raised" if is_last else "patched" if has_patched and not frame.in_browser else "called"
+        )
         involved.append(Involved(name=frame.name, part=part))
     return _distinct(involved[::-1])
 

@@ -11,13 +11,13 @@ Subject = Literal["fault", "healthy", "foreign", "request", "unclear"]
 # How an add-on comes into a fault. Its code raised the error; it called the code that did; it sits in the
 # middle of a call that is not its own; the app says that it failed; the error holds a name of its own; the
 # writer names it; or the writer's words sound like the name of an add-on that fixbook does not know.
-Part = Literal["raised", "called", "patched", "failed", "signed", "named", "guessed"]
+Involvement = Literal["raised", "called", "patched", "failed", "signed", "named", "guessed"]
 CodeOwner = Literal["app", "addon", "package", "script"]
 
 
 class Involved(Record):
     name: str
-    part: Part
+    part: Involvement
 
 
 class Fault(Record):

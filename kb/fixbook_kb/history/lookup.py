@@ -7,7 +7,7 @@ from operator import or_
 
 from fixbook_kb.history.model import Missing
 from fixbook_kb.history.signature import accepts, declares
-from fixbook_kb.history.table import Entry, NameTable
+from fixbook_kb.history.table import NameEntry, NameTable
 
 # A name that more classes than this share, such as `Attention`, is as likely to be an add-on's own.
 _MOST_NAMESAKES = 3
@@ -79,8 +79,8 @@ def _new_home(table: NameTable, works: int, homes: list[tuple[str, int]]) -> str
     return next((module for module, mask in homes if module in today and mask >> left & 1), None)
 
 
-def _classes(table: NameTable, name: str) -> dict[str, list[tuple[Entry, int]]]:
-    by_module: dict[str, list[tuple[Entry, int]]] = {}
+def _classes(table: NameTable, name: str) -> dict[str, list[tuple[NameEntry, int]]]:
+    by_module: dict[str, list[tuple[NameEntry, int]]] = {}
     for entry, mask in table.named(name):
         if entry.shape.startswith("class"):
             by_module.setdefault(entry.module, []).append((entry, mask))

@@ -31,7 +31,7 @@ class Release(NamedTuple):
     series: str | None
 
 
-class Entry(NamedTuple):
+class NameEntry(NamedTuple):
     head: str  # `name`, `Class.member`, or empty for the module itself.
     shape: str  # `import`, `value`, `class BASE...`, `def PARAMETER...`; for a module, `read` or `unread`.
     module: str
@@ -50,7 +50,7 @@ class Heading:
         return (1 << len(self.releases)) - 1
 
 
-def write_table(path: Path, heading: Heading, masks: Mapping[Entry, int]) -> None:
+def write_table(path: Path, heading: Heading, masks: Mapping[NameEntry, int]) -> None:
     classes = {entry.head for entry in masks if entry.shape.startswith("class")}
     functions = {
         f"{entry.head}()"
@@ -119,31 +119,31 @@ class NameTable:
         """Only names of several words are listed: `load` could be anybody's."""
         return f" {name}() ".encode() in self._contents
 
-    def named(self, head: str) -> list[tuple[Entry, int]]:
+    def named(self, head: str) -> list[tuple[NameEntry, int]]:
         return list(self._holding(f"\n{head}\t"))
 
-    def methods(self, name: str) -> list[tuple[Entry, int]]:
+    def methods(self, name: str) -> list[tuple[NameEntry, int]]:
         """Of any class."""
         return list(self._holding(f".{name}\tdef"))
 
     def module(self, name: str, shape: str) -> int:
         return next((mask for _, mask in self._holding(f"\n\t{shape}\t{name}\t")), 0)
 
-    def modules_ending(self, end: str) -> list[tuple[Entry, int]]:
+    def modules_ending(self, end: str) -> list[tuple[NameEntry, int]]:
         lines = re.findall(rb"\n(\t\w+\t[\w.]*%b\t.*)" % re.escape(end.encode()), self._text)
         return list(map(self._parse, lines))
 
-    def entries(self) -> Iterator[tuple[Entry, int]]:
+    def entries(self) -> Iterator[tuple[NameEntry, int]]:
         return map(self._parse, self._text.split(b"\n")[2:-1])
 
-    def _holding(self, part: str) -> Iterator[tuple[Entry, int]]:
+    def _holding(self, part: str) -> Iterator[tuple[NameEntry, int]]:
         # Searching the bytes is a hundred times quicker than parsing them all.
         text, wanted, end = self._text, part.encode(), 0
         while (place := text.find(wanted, end)) >= 0:
             end = text.find(b"\n", place + 1) % (len(text) + 1)
             yield self._parse(text[text.rfind(b"\n", 0, place + 1) + 1 : end])
 
-    def _parse(self, line: bytes) -> tuple[Entry, int]:
+    def _parse(self, line: bytes) -> tuple[NameEntry, int]:
         try:
             head, shape, module, spans = line.decode().split("\t")
             mask, count = 0, len(self.heading.releases)
@@ -151,4 +151,4 @@ class NameTable:
                 mask ^= -1 << min(int(place), count)
         except ValueError as error:
             raise self._broken(error) from error
-        return Entry(head, shape, module), mask & self.heading.always
+        return NameEntry(head, shape, module), mask & self.heading.always

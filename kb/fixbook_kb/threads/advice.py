@@ -3,12 +3,12 @@
 import re
 
 from fixbook_kb.threads import cues, phrases
-from fixbook_kb.threads.faults import Fault
+from fixbook_kb.threads.faults import ThreadFault
 from fixbook_kb.threads.speech import Utterance
 
 
 def advice_for(
-    turns: list[Utterance], fault: Fault, faults: list[Fault]
+    turns: list[Utterance], fault: ThreadFault, faults: list[ThreadFault]
 ) -> list[tuple[Utterance, tuple[str, ...]]]:
     """Advice is about the fault of whoever it names, or else of whoever last spoke of theirs."""
     owner = {turns[0].person: faults[0]}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from fixbook_kb.cases.model import Outcome
 from fixbook_kb.threads import phrases
-from fixbook_kb.threads.faults import Fault, find_faults, read_text, root_error
+from fixbook_kb.threads.faults import ThreadFault, find_faults, read_text, root_error
 from fixbook_kb.threads.forms import plain_title
 from fixbook_kb.threads.model import OPENING_POST, Thread
 from fixbook_kb.threads.outcomes import Attempt, find_attempts
@@ -66,7 +66,7 @@ def id_of_error(error: str) -> str:
     return _id(error, "", propose_signature(error).key)
 
 
-def _draft(thread: Thread, said: list[Utterance], fault: Fault, faults: list[Fault]) -> Draft:
+def _draft(thread: Thread, said: list[Utterance], fault: ThreadFault, faults: list[ThreadFault]) -> Draft:
     attempts = [each for each in find_attempts(thread, said, fault, faults) if each.sentences]
     failed = [each for each in attempts if each.outcome == "failed"][: MAX_FIXES // 2]
     kept = [each for each in attempts if each.outcome != "failed"][: MAX_FIXES - len(failed)] + failed

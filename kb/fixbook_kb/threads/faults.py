@@ -14,14 +14,14 @@ _MAY_HOLD_ERROR = re.compile(r"error|exception|fail|fatal|fault|abort|panic|cann
 
 
 @dataclass
-class Fault:
+class ThreadFault:
     error: str | None
     post: int  # Where it was reported.
     reading: Reading
     people: dict[str, int] = field(default_factory=dict)  # Who has it, and the turn that first says so.
 
 
-def find_faults(thread: Thread, turns: list[Utterance]) -> list[Fault]:
+def find_faults(thread: Thread, turns: list[Utterance]) -> list[ThreadFault]:
     """The reporter's comes first. Their later errors are mostly what attempts led to, and are left out."""
     reporter = turns[0].person
     faults = [_reporters_fault(thread, turns)]
@@ -61,21 +61,21 @@ def _is_helper(turn: Utterance, reporter: str) -> bool:
     return turn.staff or bool(sounds_so and not phrases.SHARES_THE_PROBLEM.search(turn.text))
 
 
-def _reporters_fault(thread: Thread, turns: list[Utterance]) -> Fault:
+def _reporters_fault(thread: Thread, turns: list[Utterance]) -> ThreadFault:
     opening = read_text(thread.body)
     if error := root_error(opening):
-        return Fault(error, OPENING_POST, opening)
+        return ThreadFault(error, OPENING_POST, opening)
     # The log often follows when somebody asks for it.
     for turn in [turn for turn in turns[1:] if turn.person == turns[0].person][:2]:
         reading = _read_post(thread, turn)
         if reading and (error := root_error(reading)):
-            return Fault(error, turn.index, reading)
+            return ThreadFault(error, turn.index, reading)
     # A warning is the fault only where the title says so.
     warning = next((each.text for each in opening.errors if same_error(each.text, thread.title)), None)
-    return Fault(root_error(read_text(thread.title)) or warning, OPENING_POST, opening)
+    return ThreadFault(root_error(read_text(thread.title)) or warning, OPENING_POST, opening)
 
 
-def _own_fault(thread: Thread, turn: Utterance, faults: list[Fault]) -> Fault | None:
+def _own_fault(thread: Thread, turn: Utterance, faults: list[ThreadFault]) -> ThreadFault | None:
     reading = None if phrases.SAME_PROBLEM.search(turn.text) else _read_post(thread, turn)
     error = root_error(reading) if reading else None
     if not reading or not error:
@@ -83,7 +83,7 @@ def _own_fault(thread: Thread, turn: Utterance, faults: list[Fault]) -> Fault | 
     known = next((fault for fault in faults if fault.error and same_error(fault.error, error)), None)
     if known or len(faults) == _MAX_FAULTS:
         return known
-    faults.append(Fault(error, turn.index, reading))
+    faults.append(ThreadFault(error, turn.index, reading))
     return faults[-1]
 
 

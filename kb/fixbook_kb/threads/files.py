@@ -12,14 +12,14 @@ from fixbook_kb.threads.model import Thread
 from fixbook_kb.threads.readers import is_pull_request, thread_from_github
 from fixbook_kb.threads.transcript import thread_from_transcript
 
-Skipped = Callable[[Path, str], None]
+OnSkipped = Callable[[Path, str], None]
 
 _SUFFIXES = {".txt", ".md", ".json", ".jsonl", ".ndjson", ".gz"}
 _JSON_START = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{\]]|$)|\[\s*\[\s*(?:[{\[\]]|$))')
 _NUMBERED_NAME = re.compile(r"(?:issue|thread|discussion)?[-_ #]?(\d{1,15})", re.IGNORECASE)
 
 
-def read_threads(paths: Iterable[Path], *, repo: str | None = None, skipped: Skipped) -> Iterator[Thread]:
+def read_threads(paths: Iterable[Path], *, repo: str | None = None, skipped: OnSkipped) -> Iterator[Thread]:
     """Threads that name no repository get `repo`, or else the name of their folder."""
     for path in thread_files(paths):
         try:
@@ -48,7 +48,7 @@ def thread_files(paths: Iterable[Path]) -> list[Path]:
     return files
 
 
-def _read_file(path: Path, repo: str, skipped: Skipped) -> Iterator[Thread]:
+def _read_file(path: Path, repo: str, skipped: OnSkipped) -> Iterator[Thread]:
     rest = exports.lines(path)
     number, first = next(((at, line) for at, line in enumerate(rest, 1) if line.strip()), (0, ""))
     if not first:

@@ -9,7 +9,7 @@ from fixbook_kb.cases.model import Outcome
 from fixbook_kb.threads import cues, phrases
 from fixbook_kb.threads.advice import advice_for, advice_in, command_leads, mentions
 from fixbook_kb.threads.cues import Success
-from fixbook_kb.threads.faults import Fault
+from fixbook_kb.threads.faults import ThreadFault
 from fixbook_kb.threads.model import OPENING_POST, Thread
 from fixbook_kb.threads.speech import Utterance
 
@@ -26,7 +26,9 @@ class Attempt:
     weight: float = 0
 
 
-def find_attempts(thread: Thread, turns: list[Utterance], fault: Fault, faults: list[Fault]) -> list[Attempt]:
+def find_attempts(
+    thread: Thread, turns: list[Utterance], fault: ThreadFault, faults: list[ThreadFault]
+) -> list[Attempt]:
     """One for each post that holds a step, the best first."""
     attempts = {
         turn.index: Attempt(turn, said, "suggested") for turn, said in advice_for(turns, fault, faults)
@@ -63,7 +65,7 @@ def _announces(turn: Utterance, opening: Utterance) -> bool:
 
 
 def _judge(
-    thread: Thread, turn: Utterance, offers: list[Attempt], later: list[Utterance], fault: Fault
+    thread: Thread, turn: Utterance, offers: list[Attempt], later: list[Utterance], fault: ThreadFault
 ) -> list[Attempt]:
     sentences = _own_findings(turn)
     good = [at for at, sentence in enumerate(sentences) if cues.success(sentence)]
@@ -139,7 +141,7 @@ def _follows(turn: Utterance, offer: Attempt, steps: list[str]) -> bool:
 
 
 def _step_that_failed(
-    turn: Utterance, sentences: tuple[str, ...], offers: list[Attempt], fault: Fault
+    turn: Utterance, sentences: tuple[str, ...], offers: list[Attempt], fault: ThreadFault
 ) -> tuple[Utterance, tuple[str, ...]] | None:
     tried = any(map(cues.tells_trial, sentences))
     # A newcomer's "same error" says nothing about the advice above it.
@@ -172,7 +174,7 @@ def _offer_meant(turn: Utterance, offers: list[Attempt]) -> Attempt | None:
     return max(offers, key=fit, default=None)
 
 
-def _is_taken_back(thread: Thread, later: list[Utterance], fault: Fault) -> bool:
+def _is_taken_back(thread: Thread, later: list[Utterance], fault: ThreadFault) -> bool:
     for turn in later:
         if any(cues.success(said) is Success.CLEAR for said in turn.sentences):
             return False

@@ -37,7 +37,7 @@ _VARIABLE = re.compile(
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedSignature:
     pattern: str
     words: tuple[str, ...]
     near_miss: str
@@ -53,7 +53,7 @@ class Proposal:
         return " ".join(sorted(set(self.words)))
 
 
-def propose_signature(error: str) -> Proposal:
+def propose_signature(error: str) -> ProposedSignature:
     line = error.strip().split("\n")[0][:1000]
     message = _TYPE.sub("", line)
     core = _first_sentence(message if len(message.split()) >= 4 else line)
@@ -64,7 +64,7 @@ def propose_signature(error: str) -> Proposal:
             length += len(piece)
     pieces = [piece for piece in pieces if re.search(r"[^\W\d]", piece)] or [core]
     start = core[: max(core.find(pieces[0]), 0) + len(pieces[0])].split()
-    return Proposal(
+    return ProposedSignature(
         pattern=".*".join(map(_escape, pieces))
         + (r"\b" if re.search(r"\w['\"`]?$", pieces[-1], re.A) else ""),
         words=tuple(re.findall(r"[^\W\d]\w*", " ".join(pieces).casefold())),

@@ -10,7 +10,7 @@ from fixbook_kb.advice.placeholders import Filler
 from fixbook_kb.advice.ways import instruction
 from fixbook_kb.apps.library import bundled_apps, faults_of
 from fixbook_kb.apps.lint import MAX_WAY_LENGTH, lint_profile
-from fixbook_kb.apps.model import Action
+from fixbook_kb.apps.model import WayAction
 from fixbook_kb.environment.model import Environment, Os
 
 APPS = bundled_apps()
@@ -42,7 +42,7 @@ def test_every_action_has_words_that_suit_each_edition_and_system(id):
     others = [app.name for app in APPS if app.id not in (id, profile.runs)]
     for edition in (None, *profile.editions):
         for system in (edition and edition.systems) or (None, *get_args(Os)):
-            for action in get_args(Action):
+            for action in get_args(WayAction):
                 way = told(action, app=id, edition=edition and edition.id, os=system)
                 whole, where = "\n".join([way.text, *way.commands]), (action, edition and edition.id, system)
                 assert len(way.text) <= MAX_WAY_LENGTH and "{" not in whole, where

@@ -5,12 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fixbook_kb.history import History, Scene, missing_name
-from fixbook_kb.history.table import BrokenTable, Entry, Heading, NameTable, Release, write_table
+from fixbook_kb.history.table import BrokenTable, Heading, NameEntry, NameTable, Release, write_table
 
 HEADING = Heading(
     "numpy", "NumPy", False, ("numpy",), tuple(Release(f"9.{n}.0", None, f"9.{n}") for n in range(8))
 )
-MASKS = {Entry("", "read", "numpy"): 255, Entry("glaze", "value", "numpy"): 0b11110000}
+MASKS = {NameEntry("", "read", "numpy"): 255, NameEntry("glaze", "value", "numpy"): 0b11110000}
 
 
 def judge(folder):
@@ -21,7 +21,7 @@ def judge(folder):
 @given(st.lists(st.integers(1, 255), max_size=5))
 def test_what_is_written_is_read(tmp_path_factory, numbers):
     path = tmp_path_factory.mktemp("tables") / "numpy.names.gz"
-    masks = {Entry(f"name{place}", "value", "numpy"): mask for place, mask in enumerate(numbers)}
+    masks = {NameEntry(f"name{place}", "value", "numpy"): mask for place, mask in enumerate(numbers)}
     write_table(path, HEADING, masks)
     table = NameTable(path)
     assert (table.heading, dict(table.entries())) == (HEADING, masks)

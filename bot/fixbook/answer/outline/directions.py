@@ -8,7 +8,7 @@ from fixbook_kb.advice.machine import Machine
 from fixbook_kb.advice.placeholders import Filler
 from fixbook_kb.advice.ways import instruction
 from fixbook_kb.apps.library import bundled_apps
-from fixbook_kb.apps.model import Action
+from fixbook_kb.apps.model import WayAction
 from fixbook_kb.environment.model import Environment
 
 _OWN_PYTHON = {
@@ -17,7 +17,7 @@ _OWN_PYTHON = {
     "macos": "`venv/bin/python`",
     None: r"`venv\Scripts\python`, `python_embeded\python` or `venv/bin/python`",
 }
-_OPPOSITES: dict[str, Action] = {"update-app": "roll-back-app", "roll-back-app": "update-app"}
+_OPPOSITES: dict[str, WayAction] = {"update-app": "roll-back-app", "roll-back-app": "update-app"}
 _UNDO = {
     "update-app": "Go back to the version of the app that you had before.",
     "roll-back-app": "Update the app again.",

@@ -20,7 +20,7 @@ PassageKind = Literal[
     "link",  # `text` is a stranger's or the address itself.
     "case",  # `target` is the id of a case that has more to say.
 ]
-Topic = Literal[
+SectionTopic = Literal[
     "remark",
     "lead",
     "step",
@@ -67,7 +67,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class Section:
-    topic: Topic
+    topic: SectionTopic
     title: str  # May be empty. Escape it as a passage of kind `text`.
     passages: list[Passage]
     step: Step | None = None
@@ -86,7 +86,7 @@ class Outline:
     question: Question | None  # Its section has the words, and the front end offers the choices.
     buttons: dict[Press, str]  # Each with its label.
 
-    def about(self, *topics: Topic) -> list[Section]:
+    def about(self, *topics: SectionTopic) -> list[Section]:
         return [section for section in self.sections if section.topic in topics]
 
 

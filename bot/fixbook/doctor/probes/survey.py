@@ -11,15 +11,15 @@ from fixbook.doctor.probes.files import Facts
 
 MAX_ENTRIES = 200_000
 
-Progress = Callable[[str], None]
+Announce = Callable[[str], None]
 
 
 class Survey:
     """Notes each place that it could not look into, and goes on."""
 
-    def __init__(self, base: Path, progress: Progress | None = None) -> None:
+    def __init__(self, base: Path, progress: Announce | None = None) -> None:
         self.base = base
-        self.progress: Progress = progress or (lambda _: None)
+        self.progress: Announce = progress or (lambda _: None)
         self.skipped: list[Facts] = []
 
     def shown(self, path: Path) -> str:

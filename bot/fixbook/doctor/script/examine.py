@@ -24,7 +24,7 @@ from fixbook.doctor.probes.interpreter import (
 from fixbook.doctor.probes.launcher import launchers, parse_launcher
 from fixbook.doctor.probes.packages import installed_packages
 from fixbook.doctor.probes.processes import TOOL_SECONDS, Tools
-from fixbook.doctor.probes.survey import Progress, Survey
+from fixbook.doctor.probes.survey import Announce, Survey
 from fixbook.doctor.probes.system import system
 from fixbook.doctor.probes.training import training_problems
 from fixbook.doctor.probes.trial import TORCH_SECONDS, torch_build, try_torch
@@ -61,7 +61,7 @@ def examine(
     from_here: bool = False,
     config: Path | None = None,
     trial: bool = True,
-    progress: Progress | None = None,
+    progress: Announce | None = None,
 ) -> Facts:
     """Probe the machine and the app in `folder`.
 

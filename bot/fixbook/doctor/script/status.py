@@ -7,13 +7,13 @@ import sys
 import time
 from typing import Iterator
 
-from fixbook.doctor.probes.survey import Progress
+from fixbook.doctor.probes.survey import Announce
 
 _LINE_WIDTH = 60
 
 
 @contextlib.contextmanager
-def status_line() -> Iterator[Progress]:
+def status_line() -> Iterator[Announce]:
     stage, shown = "", 0.0
 
     def show(text: str) -> None:

@@ -18,7 +18,7 @@ from fixbook.library.packs.installed import install_pack, pack_folder
 from fixbook.library.shelf import Shelf
 from fixbook_kb.apps.library import bundled_apps
 from fixbook_kb.cases.library import BUNDLED, case_files, load_library
-from fixbook_kb.history.table import Entry, Heading, Release, write_table
+from fixbook_kb.history.table import Heading, NameEntry, Release, write_table
 from tests.bot.library.packs.making import EMPTY, NEW, NEWER, OLD, case_file, pack_bytes, profile_file
 from tests.bot.web.servers import UNKNOWN, serving
 from tests.library import ids, own_book, write_case
@@ -34,7 +34,7 @@ def title(home):
 def table_file(folder, project="comfyui"):
     """`kettle.boil` came in 2.0.0."""
     releases = (Release("1.0.0", None, None), Release("2.0.0", None, "2.0.0"))
-    masks = {Entry("", "read", "kettle"): 0b11, Entry("boil", "def", "kettle"): 0b10}
+    masks = {NameEntry("", "read", "kettle"): 0b11, NameEntry("boil", "def", "kettle"): 0b10}
     write_table(
         path := folder / f"{project}.names.gz", Heading(project, project, False, ("kettle",), releases), masks
     )

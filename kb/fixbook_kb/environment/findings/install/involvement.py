@@ -14,7 +14,7 @@ CAUSE = 2
 _MODEL_FILE = r"(?i)\.(?:safetensors|sft|gguf|ckpt|pth?)\b"
 
 
-class Scene(NamedTuple):
+class FaultSetting(NamedTuple):
     """One fault: its error, and what took part in it."""
 
     error: str = ""
@@ -34,7 +34,7 @@ def _has_word(text: str, word: str) -> bool:
     return bool(word) and bool(re.search(rf"(?i)(?<![\w-]){re.escape(word)}(?![\w-])", text))
 
 
-def _by_names(flaw: Flaw, scene: Scene) -> int:
+def _by_names(flaw: Flaw, scene: FaultSetting) -> int:
     if scene.error and not re.search(flaw.check.cue, scene.error, re.IGNORECASE):
         return 0
     # The packages in a path are not what the message is about.
@@ -53,7 +53,7 @@ def _by_names(flaw: Flaw, scene: Scene) -> int:
     return 0 if keys or flaw.check.minor else points
 
 
-def involvement(flaw: Flaw, scene: Scene) -> int:
+def involvement(flaw: Flaw, scene: FaultSetting) -> int:
     """Points for each sign that ties them together."""
     check, error, points = flaw.check, scene.error, _by_names(flaw, scene)
     is_mentioned = flaw.subject.lower() in map(str.lower, scene.files)
