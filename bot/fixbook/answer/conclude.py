@@ -93,7 +93,7 @@ def conclude(
         question=considered.question or question_about(first, apps, app=environment.app),
         threads=[] if is_healthy else evidence.threads,
         notices=[*evidence.notices, *examination.notices],
-        log_request=log_request(environment, reason=gap) if gap and is_open else None,
+        log_request=log_request(environment, reason=gap, apps=apps) if gap and is_open else None,
         help_request=help_request(error, environment, considered.findings) if is_open else None,
         secrets=evidence.secrets,
     )
