@@ -148,11 +148,14 @@ def _all_of(agenda: Agenda, tried: Collection[str], weights: PlanWeights) -> lis
     """A measured step stays even if it was tried: the flaw is still there."""
     measured = {each.step.id: each for each in agenda.measured}
     commands = [each.step.commands for each in agenda.measured if each.step.commands]
-    others = ordered(agenda.proposals, tried, weights)
-    return [
-        *measured.values(),
-        *(each for each in others if each.step.id not in measured and each.step.commands not in commands),
-    ]
+    aims = {(each.step.kind, each.step.target) for each in agenda.measured}
+
+    def is_new(other: Proposal) -> bool:
+        step, is_own_words = other.step, other.advice and not other.advice.fix.do
+        is_reworded = is_own_words and (step.kind, step.target) in aims
+        return not (step.id in measured or step.commands in commands or is_reworded)
+
+    return [*measured.values(), *filter(is_new, ordered(agenda.proposals, tried, weights))]
 
 
 def _shown(steps: list[Proposal]) -> list[Proposal]:

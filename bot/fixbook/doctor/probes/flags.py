@@ -11,6 +11,9 @@ from fixbook.doctor.probes.files import children, exists, find, read, words
 MAX_SOURCES = 3000
 _NO_SOURCE = words("models custom_nodes extensions repositories output outputs input node_modules tests")
 _FLAG = r"(?<!\S)--[A-Za-z][\w-]{0,60}"
+_DEFAULT_PORT = (
+    r"""(?:add_argument\(['"]--port['"][^)]{0,200}default|set_defaults\([^)]{0,400}\bport)=(\w{1,5})\b"""
+)
 
 
 class Options(NamedTuple):
@@ -60,8 +63,8 @@ def options(code: Path, arguments: str) -> Options:
             parses = parses or path.suffix == ".py"
             declared = re.findall(r"""['"](--[\w-]+)['"]""", text)
             unknown = [flag for flag in unknown if not _declared(flag, declared)]
-            # An app without a default of its own takes the next free port.
-            port = port or find(r"""add_argument\(['"]--port['"][^)]{0,200}default=(\d{1,5})\b""", text)
+            # An app whose default is None takes the next free port. Fooocus sets that over an inherited one.
+            port = port or find(_DEFAULT_PORT, text)
         if parses and not unknown:
             break
-    return Options(unknown if parses else [], int(port) if port else None)
+    return Options(unknown if parses else [], int(port) if port and port.isdecimal() else None)

@@ -59,6 +59,8 @@ def summary(report: Facts) -> list[str]:
     lines += [f"{tool} failed: {problem}" for tool, problem in report.get("problems", {}).items()]
     skipped = report.get("install", {}).get("skipped", [])
     lines += [f"Passed over {each['path']}: {SKIPPED_WORDS[each['why']]}." for each in skipped[:5]]
+    left_out = report.get("install", {}).get("left_out", {})
+    lines += [f"The report has no room for {count} more of: {key}." for key, count in left_out.items()]
     if python["guessed"]:
         lines.append(
             "No app's own Python was found here. If that is the wrong one, run this in the app's folder."

@@ -13,5 +13,11 @@ def test_a_flag_that_neither_the_app_nor_an_add_on_declares(tmp_path):
     assert options(tmp_path, "--port=9001").port == 9001
 
 
+def test_a_default_port_that_the_app_takes_back(tmp_path):
+    write(tmp_path / "args_manager.py", "parser.add_argument('--share')\nparser.set_defaults(\n port=None)")
+    write(tmp_path / "ldm/args_parser.py", CLI_ARGS.replace("None", "8123"))
+    assert options(tmp_path, "--lowvram") == ([], None)
+
+
 def test_without_the_apps_source_no_flag_is_doubted(tmp_path):
     assert options(tmp_path, "--anything") == ([], None)

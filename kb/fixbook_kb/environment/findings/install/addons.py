@@ -40,7 +40,7 @@ def _unmet(addon: InstalledAddon, install: Install) -> Iterator[Flaw]:
     fought = {clash.package for clash in install.clashes if clash.addon == addon.folder}
     missing = [each for each in addon.unmet if not each.has and each.package not in (*OF_TORCH, *fought)]
     others = [each for each in addon.unmet if each.has and each.package not in fought]
-    is_pinned = bool(fought) or any(each.package in OF_TORCH for each in others)
+    is_pinned = bool(fought) or any(each.package in (*OF_TORCH, "numpy") for each in others)
     names = ("addon-missing-pinned", "addon-torch") if is_pinned else ("addon-missing", "addon-version")
     for name, unmet in zip(names, (missing, others), strict=True):
         if unmet:
