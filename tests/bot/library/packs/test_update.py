@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import shutil
 import subprocess
 import sys
 from datetime import timedelta
@@ -82,6 +83,16 @@ def test_a_packs_profile_words_the_step(update, home):
     done = update(pack_bytes(profile_file(ways=[way]) | case_file(format=2, fixes=[fix])))
     assert done.status == 0, done.err
     assert way["text"] in own_book(home).ask(EMPTY, facts={"app": "kitchen"}).steps[0].text
+
+
+def test_a_packs_history_decides_which_side_is_behind(book, home, tmp_path):
+    shutil.copytree(book.settings.home / "index", home / "index")
+    report = """Traceback (most recent call last):
+  File "/opt/ComfyUI/custom_nodes/ComfyUI-Tea/nodes.py", line 1, in <module>
+ImportError: cannot import name 'boil' from 'kettle' (/opt/venv/lib/python3.12/site-packages/kettle/__init__.py)"""
+    assert "2.0.0" not in book.ask(report).to_json()
+    install_pack(home, unzipped(pack_bytes(table_file(tmp_path, "kettle"))))
+    assert "2.0.0" in Fixbook(Settings(home=home)).ask(report).steps[0].text
 
 
 @pytest.mark.parametrize(("version", "is_on_top"), [(NEW, True), (OLD, False)])
