@@ -18,7 +18,7 @@ from fixbook_index.progress import Progress, no_progress
 from fixbook_kb.advice.fit import Fitter
 from fixbook_kb.advice.machine import Machine
 from fixbook_kb.advice.order import advise
-from fixbook_kb.apps.library import bundled_apps
+from fixbook_kb.apps.library import Apps, bundled_apps
 from fixbook_kb.cases.library import CaseFile
 from fixbook_kb.cases.model import Case
 from fixbook_kb.environment.merge import merge
@@ -134,6 +134,10 @@ class Fixbook:
     def notices(self) -> list[str]:
         """What is degraded now."""
         return self._shelf.notices
+
+    @property
+    def apps(self) -> Apps:
+        return self._shelf.apps
 
     @property
     def encoder(self) -> Encoder | None:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from fixbook_index.ranking.decide import Verdict
+from fixbook_kb.advice.recipe import Recipe
 from fixbook_kb.cases.kinds import StepKind
 from fixbook_kb.cases.model import Outcome
 from fixbook_kb.environment.model import Environment, Finding, Question
@@ -77,6 +78,7 @@ class Step(Record):
     case: str | None = None
     warning: str | None = None
     sources: list[str] = []
+    recipe: Recipe | None = None  # The step as data, for `fixbook fix`.
 
 
 class SimilarThread(Record):

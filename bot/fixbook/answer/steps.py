@@ -26,6 +26,7 @@ def step_of(case: Case, advice: Advice, *, basis: Basis, why: str) -> Step:
         case=case.id if basis == "case" else None,
         warning=advice.warning,
         sources=advice.fix.sources,
+        recipe=advice.recipe,
     )
 
 

@@ -11,6 +11,7 @@ COMMANDS = {
     "setup": ("fixbook.cli.setup", "Fetch the model and build the index, ahead of going offline."),
     "update": ("fixbook.cli.update", "Install a pack of newer cases, profiles and history."),
     "doctor": ("fixbook.cli.doctor", "Inspect this machine."),
+    "fix": ("fixbook.cli.fix", "Repair an install, or undo a repair."),
     "run": ("fixbook.cli.run", "Run a command, and explain it if it fails."),
     "cases": ("fixbook.cli.cases", "List, show, start and check cases."),
     "pack": ("fixbook.cli.pack", "Build a pack, for others to install."),

@@ -9,6 +9,7 @@ from fixbook_kb.advice.machine import Machine
 from fixbook_kb.advice.pip import parse_pip
 from fixbook_kb.advice.placeholders import Captures, Filler
 from fixbook_kb.advice.provisos import is_stated, proviso
+from fixbook_kb.advice.recipe import Recipe, recipe_for
 from fixbook_kb.advice.ways import Instruction, instruction
 from fixbook_kb.cases.conditions import check, is_about_fault, parse_condition
 from fixbook_kb.cases.identity import fix_id
@@ -40,6 +41,7 @@ class Advice:
     warning: str | None
     unconfirmed: list[str]  # The facts that the text supposes with an "If".
     doubts: list[str]  # Those, and facts with which it could be more exact.
+    recipe: Recipe | None = None
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,8 @@ class Fitter:
             warning=" ".join(filter(None, [filler.text(fix.warning or ""), what.warning])) or None,
             unconfirmed=unconfirmed,
             doubts=[*unconfirmed, *what.doubts],
+            # A program acts on no supposition, and on no commands that the user would not get.
+            recipe=recipe_for(case, fix, filler) if (fix.do or what.commands) and not open_ones else None,
         )
 
     def _fits_error(self, fix: Fix) -> bool:

@@ -1,0 +1,135 @@
+"""`fixbook fix`: carry out the first step that fixbook can do itself, or take it back."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+from fixbook.book import Fixbook
+from fixbook.cli import fix_screen
+from fixbook.cli.activity import local_votes
+from fixbook.cli.progress import progress_bar
+from fixbook.cli.sources import read_sources
+from fixbook.doctor.probes.app import identify_app
+from fixbook.doctor.repair.carry_out import refuse_if_unfinished, undo
+from fixbook.doctor.repair.journal import Journal
+from fixbook.doctor.repair.model import Refused
+from fixbook.doctor.repair.outcome import Outcome
+from fixbook.doctor.repair.site import find_site
+from fixbook.doctor.repair.visit import Brought, Visit
+from fixbook.doctor.script.options import chosen_targets
+from fixbook.doctor.script.status import status_line
+from fixbook_kb.problems import BadInput, FixbookError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="APP_DIR", help="the app's folder")
+    parser.add_argument(
+        "sources",
+        nargs="*",
+        metavar="SOURCE",
+        help="a log, - for standard input, or the error in quotes (default: the app's own log)",
+    )
+    parser.add_argument("--dry-run", action="store_true", help="only show what would change")
+    parser.add_argument("--yes", action="store_true", help="do it without asking")
+    parser.add_argument("--undo", action="store_true", help="take the latest repair back")
+    parser.add_argument(
+        "--skip", action="append", default=[], metavar="STEP", help="the id of a step that is not to be done"
+    )
+    parser.add_argument("--replace-torch", action="store_true", help="allow a step to replace PyTorch")
+    parser.add_argument("--python", metavar="EXE", help="the app's Python, if it is not in the app's folder")
+    parser.add_argument("--json", action="store_true", help="print the outcome as JSON")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    try:
+        folder, python = chosen_targets(arguments)
+    except ValueError as error:
+        raise BadInput(str(error)) from error
+    app, code = identify_app(folder)
+    journal = Journal(arguments.settings.home, code)
+    if arguments.undo and arguments.sources:
+        raise BadInput("--undo takes no SOURCE")
+    if not arguments.undo and not app and not journal.latest():
+        raise BadInput(
+            f"{arguments.folder} holds no app that fixbook knows; name the folder that you start it in"
+        )
+    try:
+        outcome = _undo(arguments, journal) if arguments.undo else _fix(arguments, folder, python, journal)
+    except BadInput:
+        raise
+    except FixbookError as problem:
+        if arguments.json:
+            _print_json(
+                Outcome(status="refused" if isinstance(problem, Refused) else "failed", reason=str(problem))
+            )
+        raise
+    if arguments.json:
+        _print_json(outcome)
+    if outcome.status == "refused":
+        raise Refused(f"nothing was changed: {outcome.reason}")
+    if outcome.status == "planned" and not arguments.dry_run and not _can_ask(arguments):
+        raise BadInput("nothing was changed: with no terminal to ask at, add --yes")
+    return 0
+
+
+def _undo(arguments: argparse.Namespace, journal: Journal) -> Outcome:
+    page = journal.latest()
+    entry = (page and page.read()) if arguments.dry_run else undo(journal)
+    status = "nothing" if not entry else "planned" if arguments.dry_run else "undone"
+    outcome = Outcome.model_validate({"status": status, "undone": entry.summary if entry else []})
+    if not arguments.json:
+        fix_screen.print_undone(outcome, has_more=journal.latest() is not None)
+    return outcome
+
+
+def _fix(arguments: argparse.Namespace, folder: Path, python: Path | None, journal: Journal) -> Outcome:
+    refuse_if_unfinished(journal)
+    brought = _brought(arguments.sources)
+    book = Fixbook(arguments.settings, progress=progress_bar)
+    book.votes = local_votes(book.settings)
+    site = find_site(folder, book.apps, python)
+    with status_line() as progress:
+        visit = Visit(book, site, journal, progress, arguments.skip, arguments.replace_torch)
+        look = visit.begin(brought)
+        screen = fix_screen.FixScreen(look.answer, site, sys.stderr if arguments.json else sys.stdout)
+        is_shown = not arguments.json or _can_ask(arguments)
+        for outcome in visit.offers(look):
+            progress("")
+            if is_shown:
+                screen.offer(outcome)
+            if not outcome.step or not outcome.changes or arguments.dry_run:
+                break
+            if arguments.yes or (_can_ask(arguments) and _confirm("Do this now?")):
+                outcome = visit.repair(look, outcome, outcome.step, outcome.changes)
+                progress("")
+                break
+            if not _can_ask(arguments) or not _confirm("Nothing was changed. See the next step?"):
+                break
+    if not arguments.json:
+        screen.close(outcome, skipped=arguments.skip)
+    return outcome
+
+
+def _brought(sources: list[str]) -> Brought | None:
+    if not sources:
+        return None
+    report = read_sources(sources)
+    # os.path, because pathlib raises on a "name" that is too long.
+    are_files = all(os.path.isfile(source) for source in sources)  # noqa: PTH113
+    return Brought(report, max(Path(source).stat().st_mtime for source in sources) if are_files else None)
+
+
+def _can_ask(arguments: argparse.Namespace) -> bool:
+    return sys.stdin.isatty() and not arguments.yes and not arguments.dry_run
+
+
+def _confirm(question: str) -> bool:
+    print(f"\n{question} Type y for yes, or just press Enter for no: ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _print_json(outcome: Outcome) -> None:
+    values = outcome.model_dump(by_alias=True)
+    print(json.dumps(values, default=str, indent=2 if sys.stdout.isatty() else None))
