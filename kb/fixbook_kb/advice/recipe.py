@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from fixbook_kb.advice.pip import PipCommand, parse_pip, within_pins
 from fixbook_kb.advice.placeholders import KNOWN_PLACEHOLDERS, Filler, placeholders
-from fixbook_kb.apps.model import Action
+from fixbook_kb.apps.model import WayAction
 from fixbook_kb.cases.model import Case, Fix
 from fixbook_kb.environment.tables import table
 from fixbook_kb.record import Record
@@ -15,7 +15,7 @@ _SWITCHES = {"--upgrade": "upgrade", "-U": "upgrade", "--force-reinstall": "rein
 
 
 class Recipe(Record):
-    action: Action | None = None  # It acts on the step's target. Without one, the rest is about packages.
+    action: WayAction | None = None  # It acts on the step's target. Without one, the rest is about packages.
     version: str | None = None  # To roll back to.
     remove: list[str] = []
     install: list[str] = []  # Names with their specifiers.
