@@ -58,7 +58,7 @@ def consider(
     off = {case.id for name in without if (case := index.get(name))}
     found = [
         finding if finding.case and index.get(finding.case) else finding.model_copy(update={"case": None})
-        for finding in findings(environment)
+        for finding in findings(environment, apps)
         if finding.case not in off
     ]
     examination = Examination.of(evidence, diagnosis, Machine(environment, apps), index, off)

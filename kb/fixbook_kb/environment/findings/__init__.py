@@ -1,8 +1,11 @@
 """What is wrong with an environment, found without any error. Doubt means silence."""
 
+from fixbook_kb.advice.commands import AgainstPins, fit_commands
+from fixbook_kb.advice.machine import Machine
+from fixbook_kb.advice.placeholders import Filler
+from fixbook_kb.apps.library import Apps, bundled_apps
 from fixbook_kb.environment.findings import builds, devices, packages, trial
 from fixbook_kb.environment.model import Environment, Finding
-from fixbook_kb.environment.shell import in_their_shell
 
 _RULES = (
     builds.cpu_build_beside_a_gpu,
@@ -21,11 +24,21 @@ _RULES = (
 )
 
 
-def findings(environment: Environment) -> list[Finding]:
+def findings(environment: Environment, apps: Apps | None = None) -> list[Finding]:
     found = [finding for rule in _RULES for finding in rule(environment)]
+    filler = Filler(Machine(environment, apps or bundled_apps()), {})
     return [
-        finding.model_copy(
-            update={"commands": [in_their_shell(line, environment) for line in finding.commands]}
-        )
+        finding.model_copy(update={"commands": _fitted(finding.commands, filler)})
         for finding in (*found, *trial.failure(environment, explained=bool(found)))
     ]
+
+
+def _fitted(commands: list[str], filler: Filler) -> list[str]:
+    """None where the app requires another version: the finding's case then says what to do."""
+    # A companion of the installed torch is right whatever the app would have installed.
+    is_companion = any("--no-deps" in command for command in commands)
+    try:
+        fitted = fit_commands(commands, filler, beyond_pins=is_companion)
+    except AgainstPins:
+        return []
+    return fitted.lines if fitted else []

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from fixbook_kb.environment.cards import capability, gfx_override, main_card
 from fixbook_kb.environment.compatibility import cuda_targets, driver_is_too_old, oldest_driver, runs_on
 from fixbook_kb.environment.findings.evidence import (
+    REINSTALL_TORCH,
     installed,
     is_firm,
     name_of,
-    reinstall_torch,
     uses_directml,
     uses_zluda,
 )
@@ -42,7 +42,7 @@ def cpu_build_beside_a_gpu(environment: Environment) -> Iterator[Finding]:
     yield Finding(
         case=_CASE_OF_A_CPU_BUILD[card.vendor],
         text=f"Your PyTorch is a CPU-only build, so it cannot use your {name_of(card)}.",
-        commands=reinstall_torch(environment),
+        commands=REINSTALL_TORCH,
     )
 
 
@@ -56,7 +56,7 @@ def cuda_build_on_amd(environment: Environment) -> Iterator[Finding]:
         yield Finding(
             case="cuda-torch-on-amd",
             text=f"Your PyTorch is built for NVIDIA cards, so it cannot use your {name_of(card)}.",
-            commands=reinstall_torch(environment),
+            commands=REINSTALL_TORCH,
         )
 
 
@@ -80,7 +80,7 @@ def cuda_build_lacks_the_card(environment: Environment) -> Iterator[Finding]:
         case=f"gpu-too-{age}-for-torch",
         text=f"Your {name_of(card)} (sm_{number}) is too {age} for this build of PyTorch, "
         f"which runs on sm_{min(targets)} to sm_{max(targets)}.",
-        commands=reinstall_torch(environment),
+        commands=REINSTALL_TORCH,
     )
 
 

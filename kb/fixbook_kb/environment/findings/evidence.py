@@ -1,8 +1,12 @@
 """The facts that findings may rest on. People misquote versions, so prose gives none."""
 
-from fixbook_kb.environment.compatibility import gpu_torch_index
 from fixbook_kb.environment.merge import origin_of
 from fixbook_kb.environment.model import Environment, Gpu
+
+REINSTALL_TORCH = [
+    "python -m pip uninstall -y torch torchvision torchaudio",
+    "python -m pip install {gpu_torch}",
+]
 
 
 def is_firm(environment: Environment, *keys: str) -> bool:
@@ -26,12 +30,3 @@ def uses_directml(environment: Environment) -> bool:
 
 def name_of(card: Gpu) -> str:
     return card.name or "graphics card"
-
-
-def reinstall_torch(environment: Environment) -> list[str]:
-    if not (index := gpu_torch_index(environment)):
-        return []
-    return [
-        "python -m pip uninstall -y torch torchvision torchaudio",
-        f"python -m pip install torch torchvision torchaudio --index-url {index}",
-    ]
