@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 from fixbook.cli.commands import COMMANDS, command_parser, main_parser
 from fixbook.settings.load import setting_fields, variable_name
 from fixbook_kb.cases.library import BUNDLED, case_files, load_library
+from fixbook_kb.cases.model import Case
 
 DOCS = Path(__file__).resolve().parent
 AREAS = {
@@ -37,6 +38,7 @@ def cases_page() -> Iterator[str]:
     areas = {
         folder.name: load_library([case_files(folder)]) for folder in BUNDLED.iterdir() if folder.is_dir()
     }
+    rules = areas.pop("rules")
     yield from [_NOTE, "# The bundled cases", ""]
     yield (
         f"These {sum(map(len, areas.values()))} cases are model-written from the threads that they link to, "
@@ -48,13 +50,24 @@ def cases_page() -> Iterator[str]:
         yield from [f"## {AREAS[area]}", ""]
         rows = (
             [
-                f"[{case.id}](../kb/fixbook_kb/cases/bundled/{area}/{case.id}.toml)",
-                re.sub(r"([\\_*<])", r"\\\1", case.title),
+                *_named(case, area),
                 "yes" if any(fix.outcome == "confirmed" for fix in case.fixes) else "no",
             ]
             for case in sorted(areas[area], key=lambda case: case.id)
         )
         yield from table(["Case", "Fault", "Confirmed fix"], rows)
+    yield from [
+        "## Rules",
+        "",
+        "These read the [shape of a fault](diagnosis.md), and never give a verdict.",
+        "",
+    ]
+    yield from table(["Rule", "Fault"], (_named(rule, "rules") for rule in rules))
+
+
+def _named(case: Case, area: str) -> list[str]:
+    link = f"[{case.id}](../kb/fixbook_kb/cases/bundled/{area}/{case.id}.toml)"
+    return [link, re.sub(r"([\\_*<])", r"\\\1", case.title)]
 
 
 def argument_rows(parser: argparse.ArgumentParser) -> Iterator[list[str]]:
