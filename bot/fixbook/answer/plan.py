@@ -1,5 +1,6 @@
 """The steps to try, in order: the likeliest cure for the least effort first."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -17,6 +18,7 @@ _EXACT = 0.85
 # While a step this likely is untried, "reinstall everything" beside it would only distract.
 _NO_NEED_TO_GUESS = 0.7
 _A_GUESS = 0.1
+_SAME_WORDS = 0.45
 
 
 @dataclass(frozen=True)
@@ -86,19 +88,34 @@ def _chance(proposal: Proposal, weights: PlanWeights, *, has_sure: bool) -> floa
 
 def _merged(proposals: list[Proposal], weights: PlanWeights) -> list[Proposal]:
     """The same step from several sources keeps the words of a sure case, or else of the likeliest."""
-    same: dict[str, list[Proposal]] = {}
-    ids: dict[tuple[str, ...], str] = {}
+    groups: list[list[Proposal]] = []
     for each in sorted(proposals, key=lambda each: -each.chance):
-        id = ids.setdefault(tuple(each.step.commands), each.step.id) if each.step.commands else each.step.id
-        same.setdefault(each.step.id if each.step.id in same else id, []).append(each)
+        by_id = (group for group in groups if any(other.step.id == each.step.id for other in group))
+        by_words = (group for group in groups if _says_the_same(group[0].step, each.step))
+        if group := next(by_id, None) or next(by_words, None):
+            group.append(each)
+        else:
+            groups.append([each])
     merged = []
-    for best, *others in same.values():
+    for best, *others in groups:
         shown = min([best, *others], key=lambda each: (each.source != "sure", each.source == "ladder"))
         # Rules overlap, and the ladder always says the same: only a case and a rule are two opinions.
         seconds = (each.chance for each in others if {each.step.basis, best.step.basis} == {"case", "rule"})
         support = weights.agreement * (1 - best.chance) * next(seconds, 0)
         merged.append(replace(shown, chance=best.chance + support))
     return merged
+
+
+def _says_the_same(one: Step, other: Step) -> bool:
+    """Two authors may have put one action into different words."""
+    if one.kind != other.kind or (one.case and one.case == other.case) or not (one.case or other.case):
+        return False
+    if one.commands or other.commands:
+        return one.commands == other.commands
+    if (one.case and other.case) or (one.target and other.target and one.target != other.target):
+        return False
+    words, others = (set(re.findall(r"\w{4,}", step.text.lower())) for step in (one, other))
+    return len(words & others) > _SAME_WORDS * min(len(words), len(others))
 
 
 def _next_in_line(waiting: list[Proposal]) -> Iterable[Proposal]:

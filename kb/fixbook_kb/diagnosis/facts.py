@@ -74,6 +74,7 @@ class Circumstances:
             "error": "yes" if fault.error else "no",
             "stage": fault.stage,
             "node": node,
+            "loaded": None if fault.is_loaded is None else "yes" if fault.is_loaded else "no",
             "raised_in": fault.raised_in,
             "package": fault.package,
             "missing": missing and _MISSING.get(missing.kind, "argument"),

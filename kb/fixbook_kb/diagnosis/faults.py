@@ -21,6 +21,7 @@ _FAILED_TO_RUN = Pattern(r"Error (?:running \w+:|executing callback|calling:|loa
 # A node's class, in an error about calling it.
 _OWN_CLASS = Pattern(r"\b([A-Z]\w{4,60})\.(?:IS_CHANGED|INPUT_TYPES|VALIDATE_INPUTS)\(")
 _NO_SUCH_NODE = Pattern(r"(?i)node\b.{0,100}(?:does not exist|not found)|Node ID .#\d")
+_ABSENT_NODE = Pattern(r"because node (.{1,80}?) does not exist|Node \\?'(.{1,80}?)\\?' not found")
 _NODE = Pattern(
     r"(?:Node Type:\**|Error occurred when executing"
     r"|[\"']node_type[\"']:) *[\"']?(\w[^\"'\n]{0,79}?)[\"':,]*$"
@@ -121,6 +122,10 @@ def _fault(
     addons = _in_frames(frames, app)
     if group.addon:
         addons.append(Involved(name=group.addon, part="failed"))
+    absent = _absent_node(reading) if is_main else None
+    loaded = [name for line in reading.lines if absent and " seconds: " in line.text and (name := addon_in(line.text))]
+    if absent and not addons:
+        addons = _packs_of(absent, loaded)
     if is_main:
         addons += _outside_frames(reading, group, app, has_frames=bool(frames))
     code = [frame for frame in frames if frame.owner != "python"]
@@ -138,7 +143,8 @@ def _fault(
         is_partial=bool(group.addon and error and error.survived and not group.announcement),
         stage="start" if group.announcement else _stage(frames),
         addons=_distinct(addons)[:_MOST_ADDONS],
-        node=_node(reading) if is_main else None,
+        node=(absent or _node(reading)) if is_main else None,
+        is_loaded=any(addon.name in loaded for addon in addons[:1]) if loaded else None,
         raised_in=_code_owner(code[-1], app) if code else None,
         package=packages[0] if packages else None,
         caller=packages[1] if len(packages) > 1 else None,
@@ -240,6 +246,20 @@ def _stage(frames: Sequence[Frame]) -> Literal["start", "run", "page"] | None:
     code = [frame for frame in frames if frame.owner in ("program", "addon")]
     is_importing = all(frame.function == "<module>" for frame in code or frames)
     return "start" if is_importing or any(frame.function in _LOADERS for frame in frames) else "run"
+
+
+def _absent_node(reading: Reading) -> str | None:
+    marked = (line.text for line in reading.lines if "does not exist" in line.text or "not found" in line.text)
+    return next((found[1] or found[2] for text in marked if (found := _ABSENT_NODE.search(text))), None)
+
+
+def _packs_of(node: str, loaded: list[str]) -> list[Involved]:
+    """The pack that a node's name points to, under the name of its folder if it is among those loaded."""
+    known = [addon.name for addon in known_in(node, "comfyui")]
+    installed = [
+        name for name in loaded if stem(name) in map(stem, known) or stem(name)[:6] == squeezed(node)[:6]
+    ]
+    return [Involved(name=name, part="signed") for name in installed or known]
 
 
 def _node(reading: Reading) -> str | None:

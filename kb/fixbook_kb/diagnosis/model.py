@@ -29,7 +29,8 @@ class Fault(Record):
     is_partial: bool = False  # The add-on caught the error itself, and loaded without one of its parts.
     stage: Literal["start", "run", "page"] | None = None
     addons: list[Involved] = []  # The likeliest first.
-    node: str | None = None  # The type of the ComfyUI node that was running.
+    node: str | None = None  # The type of the ComfyUI node that was running, or that is missing.
+    is_loaded: bool | None = None  # Of a missing node: whether the log lists its pack as loaded.
     raised_in: CodeOwner | None = None  # The innermost frame, Python's own aside.
     package: str | None = None  # That frame's top-level module, if it is in a package.
     caller: str | None = None  # The package that called that one.
