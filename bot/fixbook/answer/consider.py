@@ -64,13 +64,18 @@ def consider(
     examination = Examination.of(evidence, diagnosis, Machine(environment, apps), index, off)
     causes = [each.finding() for each in examination.flaws if each.is_cause]
     decision, question = _decide(evidence, index, apps, [*found, *causes], off)
-    if diagnosis.subject in ("healthy", "request") and not _speaks_anyway(decision, diagnosis):
-        decision, question = Decision("none", []), None
-    elif decision.verdict == "possible" and diagnosis.faults[0].stage == "start":
-        shown = [each for each in decision.shown if not _is_beside_the_point(each)]
-        decision, question = (
-            (Decision("possible", shown), question) if shown else (Decision("none", []), None)
+    if (
+        decision.verdict == "possible"
+        and diagnosis.started_at
+        and (diagnosis.faults[0].error or not evidence.has_story)
+    ):
+        decision = Decision(
+            "possible", [each for each in decision.shown if not _is_routine(each, diagnosis.started_at)]
         )
+    if not decision.shown or (
+        diagnosis.subject in ("healthy", "request") and not _speaks_anyway(decision, diagnosis)
+    ):
+        decision, question = Decision("none", []), None
     app = environment.app or diagnosis.app
     faults = [
         Circumstances(fault, app, environment, apps, history, diagnosis.is_training)
@@ -142,13 +147,18 @@ def _decide(
     return decision, best_question(decision.shown, decide_if, apps, app=environment.app)
 
 
-def _is_beside_the_point(each: Contender) -> bool:
-    """A routine line of a log, such as torch's version, says nothing about an add-on that fails to load."""
-    return each.hit is not None and each.hit.place in ("output", "warning") and not each.proven
+def _is_routine(each: Contender, started_at: int) -> bool:
+    """A line of the start-up that only hints at a case, such as torch's version, is in healthy logs too."""
+    hit = each.hit
+    return (
+        hit is not None and hit.place in ("output", "warning") and hit.line < started_at and not each.proven
+    )
 
 
 def _speaks_anyway(decision: Decision, diagnosis: Diagnosis) -> bool:
     """A case may know that a line is a fault though the app started, or though it is quoted in a wish."""
-    if not decision.shown or not (best := decision.shown[0]).proven:
-        return False
-    return not (diagnosis.subject == "healthy" and best.case.harmless)
+    best = decision.shown[0]
+    if diagnosis.subject == "request":
+        return best.proven
+    is_of_a_run = best.hit is not None and best.hit.line > (diagnosis.started_at or best.hit.line)
+    return (best.proven or is_of_a_run) and not best.case.harmless

@@ -18,6 +18,7 @@ FAULT_FACTS = {
     "fault.stage": FactType("choice", ("start", "run", "page", NONE)),
     "fault.node": FactType("choice", ("core", "other", NONE)),
     "fault.loaded": FactType("choice", (*YES_NO, NONE)),
+    "fault.card": FactType("choice", YES_NO),
     "fault.raised_in": FactType("choice", ("app", "addon", "package", "script", NONE)),
     "fault.package": FactType("text"),
     "fault.missing": FactType("choice", ("module", "name", "member", "argument", NONE)),

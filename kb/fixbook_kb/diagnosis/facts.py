@@ -75,6 +75,7 @@ class Circumstances:
             "stage": fault.stage,
             "node": node,
             "loaded": None if fault.is_loaded is None else "yes" if fault.is_loaded else "no",
+            "card": "yes" if self.environment.gpus else "no",
             "raised_in": fault.raised_in,
             "package": fault.package,
             "missing": missing and _MISSING.get(missing.kind, "argument"),

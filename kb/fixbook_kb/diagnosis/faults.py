@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fixbook_kb.diagnosis.addons import core_nodes, known_addon, known_in, named_in, squeezed, stem
-from fixbook_kb.diagnosis.focus import FAILED_TO_LOAD
+from fixbook_kb.diagnosis.focus import FAILED_TO_LOAD, stops_mid_run
 from fixbook_kb.diagnosis.model import CodeOwner, Fault, Involved, Involvement
 from fixbook_kb.diagnosis.spelling import flags_in, misspelling
 from fixbook_kb.logs.frames import Frame, addon_in, tracebacks
@@ -123,7 +123,11 @@ def _fault(
     if group.addon:
         addons.append(Involved(name=group.addon, part="failed"))
     absent = _absent_node(reading) if is_main else None
-    loaded = [name for line in reading.lines if absent and " seconds: " in line.text and (name := addon_in(line.text))]
+    loaded = [
+        name
+        for line in reading.lines
+        if absent and " seconds: " in line.text and (name := addon_in(line.text))
+    ]
     if absent and not addons:
         addons = _packs_of(absent, loaded)
     if is_main:
@@ -134,6 +138,7 @@ def _fault(
     text = text or group.announcement
     if error and error.role is Role.WARNING and not error.survived:
         text = group.announcement
+    is_cut = is_main and not text and stops_mid_run(reading)
     return Fault(
         error=text and text[:_ERROR_LENGTH],
         errors=group.errors,
@@ -141,7 +146,7 @@ def _fault(
             error and error.role is not Role.WARNING and not error.survived and not group.announcement
         ),
         is_partial=bool(group.addon and error and error.survived and not group.announcement),
-        stage="start" if group.announcement else _stage(frames),
+        stage="start" if group.announcement else _stage(frames) or ("run" if is_cut else None),
         addons=_distinct(addons)[:_MOST_ADDONS],
         node=(absent or _node(reading)) if is_main else None,
         is_loaded=any(addon.name in loaded for addon in addons[:1]) if loaded else None,
@@ -249,7 +254,9 @@ def _stage(frames: Sequence[Frame]) -> Literal["start", "run", "page"] | None:
 
 
 def _absent_node(reading: Reading) -> str | None:
-    marked = (line.text for line in reading.lines if "does not exist" in line.text or "not found" in line.text)
+    marked = (
+        line.text for line in reading.lines if "does not exist" in line.text or "not found" in line.text
+    )
     return next((found[1] or found[2] for text in marked if (found := _ABSENT_NODE.search(text))), None)
 
 

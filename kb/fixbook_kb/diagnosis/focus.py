@@ -6,7 +6,9 @@ from fixbook_kb.logs.frames import addon_in, tracebacks
 from fixbook_kb.logs.model import Error, Line, Reading, Role
 from fixbook_kb.logs.patterns import Pattern
 
-_STARTED = Pattern(r"\W*(?:To see the GUI go to|Running on local URL|Startup time:|Invoke running on)")
+_STARTED = Pattern(
+    r"\W*(?:Starting server$|To see the GUI go to|Running on local URL|Startup time:|Invoke running on)"
+)
 FAILED_TO_LOAD = Pattern(
     r"\((?:IMPORT|PRESTARTUP) FAILED\)|Cannot import .* module for custom nodes"
     r"|Failed to execute startup-script|Skip .* module for custom nodes"
@@ -16,13 +18,24 @@ FAILED_TO_LOAD = Pattern(
 _LATER, _NOT_LOADED, _RAISED, _OTHER, _REMARK = range(5)
 
 
+def starts_of(reading: Reading) -> dict[str | None, int]:
+    """By file, the line at which the app first says that it is up."""
+    return {line.file: line.number for line in reversed(reading.lines) if _STARTED.match(line.text)}
+
+
+def stops_mid_run(reading: Reading) -> bool:
+    """ComfyUI took a prompt, and never says that it has finished."""
+    marks = [line for line in reading.lines if line.text.startswith(("got prompt", "Prompt executed"))]
+    return bool(marks) and max(marks, key=lambda line: line.number).text == "got prompt"
+
+
 def focused(reading: Reading) -> Reading:
     """The same reading, with its errors in the order of their importance.
 
     A start-up prints failures that mean nothing, and it survives them all. So what failed afterwards comes
     first, then the add-ons that did not load, then other tracebacks. What is left counts as a warning.
     """
-    starts = {line.file: line.number for line in reversed(reading.lines) if _STARTED.match(line.text)}
+    starts = starts_of(reading)
     root = reading.root
     if not root or root.line > starts.get(root.file, 0) or (reading.prose and not root.survived):
         return reading

@@ -46,6 +46,7 @@ class Fault(Record):
 class Diagnosis(Record):
     subject: Subject = "unclear"
     faults: list[Fault] = []  # The fatal one first.
+    started_at: int | None = None  # The line of the log at which the app is up.
     tried: list[str] = []  # The ids of steps that the writer has tried, with `*` for any target.
     app: str | None = None  # The app that the add-ons or the words imply, for when nothing states it.
     is_training: bool = False  # No app is known, and the report speaks of training.

@@ -121,6 +121,8 @@ def _is_pythons_message(error: str) -> bool:
 
 
 def _asks_or_thanks(prose: str) -> bool:
+    if "feature request" in prose[:40]:
+        return True
     return bool(
         _REQUEST.search(prose) or _THANKS.match(prose) or _is_content(prose)
     ) and not _PLAIN_FAILURE.search(prose)

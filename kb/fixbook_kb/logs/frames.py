@@ -62,7 +62,7 @@ def addon_in(text: str) -> str | None:
         return None
     for found in _ADDON_FOLDER.finditer(text):
         # The path may end at the folder, with a sentence and another path after it.
-        name = re.split(r" module for | {2}| / |[,;(\[]", found["name"] or found["module"])[0].rstrip(". ")
+        name = re.split(r" module for | {2}| / |[,;\[]|\((?!\d+\))", found["name"] or found["module"])[0].rstrip(". ")
         if "No module named" in text[: found.start()]:
             name = name.partition(".")[0]  # ComfyUI makes the folder's path the name of a package.
         is_in_package = "-packages" in text[: found.start()].rpartition(" ")[2]

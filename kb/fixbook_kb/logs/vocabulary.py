@@ -25,7 +25,7 @@ NOISE = _phrases(
     fontconfig error|failed to create model quickly|skipping import of cpp extensions
     the client socket has failed to connect to|couldn't find ffmpeg|is not installed!
     cannot connect to comfyregistry|error: [winerror 10054]|the following directories listed in your path
-    the following values were not passed|no target revision found
+    the following values were not passed|no target revision found|no opengl_accelerate module
     """
 )
 
