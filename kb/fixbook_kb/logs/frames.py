@@ -17,9 +17,10 @@ _PYTHON_FRAME = Pattern(
     r"(?:File|文件) ?[\"“](?P<quoted>[^\"”]{1,400})[\"”][,，] ?(?:line |第 ?)\d+(?:, in (?P<function>\S+))?"
     r"|(?:File )?(?P<bare>\S.{0,400}?\.py)(?::\d+,?)? in (?P<called>[\w<>.]+)"
 )
+# Firefox writes `draw@http://...`, which redaction takes for a user at a host.
 _BROWSER_FRAME = Pattern(
-    r"(?:\bat (?:async |new )?(?:(?P<function>\S{1,80}) ?\()?|@ ?)"
-    r"(?P<path>https?://[^\s()]{1,300}?\.[cm]?js)(?:\?[^\s():]{0,60})?:\d+"
+    r"(?:\bat (?:async |new )?(?:(?P<function>\S{1,80}) ?\()?|@ ?|^(?=<user>))"
+    r"(?P<path>(?:https?|<user>)://[^\s()]{1,300}?\.[cm]?js)(?:\?[^\s():]{0,60})?:\d+"
 )
 _ADDON_FOLDER = Pattern(
     r"(?:custom_nodes|(?<![\w-])extensions|DLNodes)[\\/]{1,2}"
@@ -62,7 +63,9 @@ def addon_in(text: str) -> str | None:
         return None
     for found in _ADDON_FOLDER.finditer(text):
         # The path may end at the folder, with a sentence and another path after it.
-        name = re.split(r" module for | {2}| / |[,;\[]|\((?!\d+\))", found["name"] or found["module"])[0].rstrip(". ")
+        name = re.split(r" module for | {2}| / |[,;\[]|\((?!\d+\))", found["name"] or found["module"])[
+            0
+        ].rstrip(". ")
         if "No module named" in text[: found.start()]:
             name = name.partition(".")[0]  # ComfyUI makes the folder's path the name of a package.
         is_in_package = "-packages" in text[: found.start()].rpartition(" ")[2]
@@ -77,7 +80,7 @@ def frame_of(text: str) -> Frame | None:
         return Frame(
             re.sub(r"[\\/]+", "/", path), found["function"] or found["called"] or "", *owner_of(path)
         )
-    if "http" in text and (found := _BROWSER_FRAME.search(text)):
+    if "://" in text and (found := _BROWSER_FRAME.search(text)):
         return Frame(found["path"], found["function"] or "", *owner_of(found["path"]), in_browser=True)
     return None
 
@@ -88,7 +91,7 @@ def tracebacks(reading: Reading) -> dict[int | None, list[Frame]]:
     stacks: dict[int | None, list[Frame]] = defaultdict(list)
     above: list[Frame] = []  # The stack whose last frame is on the line above.
     for line in reading.lines:
-        if (line.role is Role.FRAME or "http" in line.text) and (frame := frame_of(line.text)):
+        if (line.role is Role.FRAME or "://" in line.text) and (frame := frame_of(line.text)):
             above = stacks[_error_of(line, places, reading)]
             above.append(frame)
             continue
