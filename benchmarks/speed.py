@@ -6,17 +6,19 @@ Needs Linux or macOS, the extra `models`, the evaluation data and an otherwise i
 import argparse
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from itertools import count, product
 from pathlib import Path
 from statistics import median
+
+import tomli_w
 
 from benchmarks.data import REPORT_FILES, ROOT, shared
 from benchmarks.recall import json_lines
@@ -108,6 +110,17 @@ def cold(folder: Path) -> None:
         print(f"  {name}: {cost}; {faster:.1f} times faster, {smaller:.1f} times less memory")
 
 
+def lookalike(data: bytes, mark: str) -> str:
+    """A case that is as much work to read and embed, and that claims no report."""
+    case = tomllib.loads(data.decode())
+    case |= {"id": f"{mark}-{case['id']}"[:60].rstrip("-"), "aliases": [], "title": f"{mark} {case['title']}"}
+    for name in ("messages", "symptoms"):
+        case[name] = [f"{mark} {text}" for text in case.get(name, [])]
+    for signature in case.get("signatures", []):
+        signature["pattern"] = f"{mark}{mark}(?:{signature['pattern']})"
+    return tomli_w.dumps(case)
+
+
 def first(folder: Path) -> None:
     """In CPU time, which neither more cores nor other programs hide."""
     from fixbook_kb.cases.library import BUNDLED, case_files
@@ -116,11 +129,11 @@ def first(folder: Path) -> None:
     for copies in (1, 3):
         (start := folder / f"library-{copies}" / "cases").mkdir(parents=True)
         for copy, file in product(range(1, copies), case_files(BUNDLED)):
-            # The same work to read, under another id, and with signatures that claim no report.
-            text = re.sub(r"(?m)^aliases = .*", "", file.data.decode())
-            text = re.sub(r'(?m)^id = "', rf"\g<0>c{copy}-", text, count=1)
-            text = re.sub(r"(?m)^pattern = ('+|\"+)", rf"\g<0>copy{copy}", text)
-            (start / f"c{copy}-{file.path.name}").write_text(text, encoding="utf-8")
+            if file.path.parent.name == "rules":
+                continue
+            (start / f"c{copy}-{file.path.name}").write_text(
+                lookalike(file.data, f"c{copy}"), encoding="utf-8"
+            )
         fixbook_cost(ready := shutil.copytree(start.parent, folder / f"ready-{copies}"), "setup")
         print(f"The first answer in a new home, with {copies} times the library:")
         for name, log in logs.items():
