@@ -31,7 +31,7 @@ def files(tmp_path):
 
 @pytest.fixture
 def settings(files, database_url):
-    """The whole released home, as if it had been written a minute ago."""
+    """The whole released home, as if it had only just been written."""
     if database_url:
         import psycopg
 
@@ -39,7 +39,7 @@ def settings(files, database_url):
     else:
         connection, mark = sqlite3.connect(files / "state.sqlite"), "?"
     state = json.loads((files / "state.json").read_text(encoding="utf-8"))
-    then = int(time.time()) - 60
+    then = int(time.time())
     shifts = dict.fromkeys(_TIMES, then - state["recorded"])
     shifts["day"] = then // _DAY - state["recorded"] // _DAY
     with closing(connection):
