@@ -18,7 +18,7 @@ from fixbook_index.progress import Progress, no_progress
 from fixbook_kb.advice.fit import Fitter
 from fixbook_kb.advice.machine import Machine
 from fixbook_kb.advice.order import advise
-from fixbook_kb.apps.library import Apps, bundled_apps
+from fixbook_kb.apps.library import Apps
 from fixbook_kb.cases.library import CaseFile
 from fixbook_kb.cases.model import Case
 from fixbook_kb.environment.merge import merge
@@ -85,7 +85,7 @@ class Fixbook:
         """The same evidence, with a diagnostic report or replies added."""
         environment, notices = evidence.environment, evidence.notices
         if env and env.strip():
-            stated = read_environment([part.text for part in collect(text=env).parts])
+            stated = read_environment([part.text for part in collect(text=env).parts], apps=self.apps)
             if stated == Environment():
                 notices = [*notices, "No facts about the machine were found in the diagnostic report."]
             environment = merge(stated, environment)
@@ -119,7 +119,7 @@ class Fixbook:
 
     def show(self, case: Case) -> Match:
         """A case as it reads for any machine."""
-        fitter = Fitter(Machine(Environment(), bundled_apps()), error=None)
+        fitter = Fitter(Machine(Environment(), self.apps), error=None)
         return fit_case(case, fitter, advise(case, fitter, self.votes), evidence=[])
 
     def lint(self, *paths: Path) -> list[str]:

@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _library(book: Fixbook) -> list[Case]:
     # From the files, so that looking at cases needs neither the model nor the index.
-    return load_library(book.case_layers())
+    return load_library(book.case_layers(), book.apps)
 
 
 def _list(book: Fixbook, arguments: argparse.Namespace) -> int:

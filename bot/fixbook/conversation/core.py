@@ -16,7 +16,6 @@ from fixbook.conversation.remarks import EXPLANATIONS, remark_passages, reply_li
 from fixbook.conversation.taking import Taking
 from fixbook.conversation.turn import Heard, Turn, examine, hear, without_notices
 from fixbook_kb.advice.machine import Machine
-from fixbook_kb.apps.library import bundled_apps
 from fixbook_kb.logs.model import Report
 
 # Evidence that the first release stored holds the host's notices among those about the report.
@@ -59,7 +58,7 @@ class Conversation(Memory):
     def outline(self, book: Fixbook, *, all_steps: bool | None = None, brief: bool = False) -> Outline:
         """The answer in words. With `brief`, a turn that changed nothing gets its remark alone."""
         answer = self.answer(book)
-        machine = Machine(answer.environment, bundled_apps())
+        machine = Machine(answer.environment, book.apps)
         context = Context(
             machine=machine,
             has_story=self.evidence.has_story,

@@ -15,7 +15,6 @@ from fixbook.conversation.machine import stated_in, updated
 from fixbook.conversation.memory import Memory, Remark, RemarkKind, Tried
 from fixbook.conversation.planning import fresh_answer
 from fixbook.conversation.turn import Heard, step_key
-from fixbook_kb.apps.library import bundled_apps
 from fixbook_kb.problems import LimitExceeded
 
 MAX_TURNS = 100
@@ -101,7 +100,7 @@ class Taking(Generic[_Kept]):
         question = self._before.question
         if question and (choice := choice_in(self._heard.words, question)):
             facts[question.fact] = choice
-        editions = bundled_apps().of(old.environment.app).editions
+        editions = self._book.apps.of(old.environment.app).editions
         if edition := edition_in(self._heard.words, [each.id for each in editions]):
             facts["edition"] = edition
         environment, secrets, notices = old.environment, old.secrets, list(self._turn.notices)

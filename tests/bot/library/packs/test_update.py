@@ -52,6 +52,7 @@ def test_a_folder_becomes_a_pack_that_another_home_installs_and_removes(fixbook,
     assert "1 case, 1 profile, 1 history table" in built.out, built.err
     assert fixbook("update", output, "--sha256", built.out.split()[-1]).out.startswith("Installed kitchen 20")
     assert ids(own_book(home).ask(EMPTY)) == ["kettle-empty"]
+    assert "kettle-empty" in fixbook("cases", "list").out
     assert "installed already" in fixbook("update", output).out
     assert fixbook("update", "--remove").out == "The pack was removed.\n"
     assert ids(own_book(home).ask(EMPTY)) == []
