@@ -8,7 +8,7 @@ from fixbook.answer.examination import Examination
 from fixbook.answer.model import Answer, Step
 from fixbook.book import Fixbook
 from fixbook.doctor.probes.app_log import latest_log, log_text
-from fixbook.doctor.probes.survey import Progress
+from fixbook.doctor.probes.survey import Announce
 from fixbook.doctor.repair.carry_out import carry_out
 from fixbook.doctor.repair.journal import Journal
 from fixbook.doctor.repair.model import Changes, NotDoable, Refused
@@ -46,7 +46,7 @@ class Visit:
     book: Fixbook
     site: Site
     journal: Journal
-    progress: Progress
+    progress: Announce
     skip: Collection[str] = ()
     replace_torch: bool = False
     notices: list[str] = field(default_factory=list)
