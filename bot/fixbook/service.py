@@ -15,6 +15,8 @@ from fixbook.conversation.core import Conversation
 from fixbook.conversation.store import ConversationStore
 from fixbook.conversation.turn import Turn, hear
 from fixbook.curation.activity import Activity
+from fixbook.curation.approvals import Approvals
+from fixbook.curation.choices import CaseChoices
 from fixbook.hosting.connect import open_database
 from fixbook.hosting.database import StoreUnavailable
 from fixbook.hosting.lanes import Lanes
@@ -36,6 +38,8 @@ class Service:
         self.conversations = ConversationStore(self.database)
         self.book = book or Fixbook(settings)
         self.book.refresh()
+        self.approvals = Approvals(self.database)
+        self.choices = CaseChoices(self.database, self.book)
         self.lanes = Lanes(queue_length=settings.queue_length)
         self.upkeep()
 
@@ -119,6 +123,7 @@ class Service:
             errors_days=self.settings.keep_errors_days, votes_days=self.settings.keep_votes_days
         )
         self.conversations.expire()
+        self.approvals.expire()
         self.book.votes = self.activity.net_votes()
 
     async def keep_up(self) -> None:

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import asdict
 
 from fixbook.book import Fixbook
+from fixbook.cli import replies
 from fixbook.cli.page import Screen
 from fixbook.cli.progress import progress_bar
 from fixbook.curation.activity import Activity
@@ -29,10 +30,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     endings = actions.add_parser("endings", help="how conversations ended, and which steps cured")
     for action in (unanswered, cases, activity, endings):
         action.add_argument("--json", action="store_true", help="print it as JSON")
+    replies.configure(actions)
 
 
 def run(arguments: argparse.Namespace) -> int:
     with closing(open_database(arguments.settings)) as database:
+        if arguments.action in ("replies", "unasked"):
+            replies.run(database, arguments)
+            return 0
         if arguments.action == "endings":
             _endings(Activity(database), arguments)
             return 0
