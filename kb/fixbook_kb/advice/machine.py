@@ -8,7 +8,7 @@ from posixpath import join
 
 from fixbook_kb.apps.implications import with_profile
 from fixbook_kb.apps.library import Apps
-from fixbook_kb.apps.model import Edition, Profile
+from fixbook_kb.apps.model import Edition, Places, Profile
 from fixbook_kb.cases.conditions import check, parse_condition
 from fixbook_kb.environment.interpreter import runnable
 from fixbook_kb.environment.knowledge import beliefs
@@ -31,6 +31,10 @@ class Machine:
     @cached_property
     def edition(self) -> Edition | None:
         return self.profile.edition(self.environment.edition)
+
+    @property
+    def places(self) -> Places:
+        return (self.edition and self.edition.places) or self.profile.places
 
     @cached_property
     def _editions(self) -> list[Edition]:

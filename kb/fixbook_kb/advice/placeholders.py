@@ -69,6 +69,8 @@ _VALUES: dict[str, Callable[[Machine, Captures], str | None]] = {
     "python": lambda machine, _: machine.python,
     "app": lambda machine, _: machine.profile.name,
     "addon_word": lambda machine, _: addons.word if (addons := machine.profile.addons) else "add-on",
+    "options_place": lambda machine, _: machine.places.options,
+    "dataset_place": lambda machine, _: machine.places.dataset,
     "addon": _addon,
     "addon_folder": lambda machine, captures: (
         (name := _plain(captures.get("folder", captures.get("addon")))) and machine.addon_folder(name)
@@ -89,7 +91,7 @@ _VALUES: dict[str, Callable[[Machine, Captures], str | None]] = {
     "gpu_count": lambda machine, _: str(count) if (count := machine.environment.gpu_count or 0) > 0 else None,
 }
 KNOWN_PLACEHOLDERS = frozenset(_VALUES)
-NEVER_UNKNOWN = frozenset(["app", "addon_word"])
+NEVER_UNKNOWN = frozenset(["app", "addon_word", "options_place", "dataset_place"])
 
 
 def placeholders(text: str) -> list[tuple[str, bool]]:

@@ -49,6 +49,13 @@ class Way(Record):
     warning: str | None = None
 
 
+class Places(Record):
+    """Where things are set, as words that follow "in"."""
+
+    options: str = "your settings"
+    dataset: str = "your dataset settings"
+
+
 class Edition(Record):
     """One way to install the app. Paths use `/`, and start from the folder where commands are run."""
 
@@ -59,6 +66,7 @@ class Edition(Record):
     code: str = ""  # The folder of the app's own code.
     addons: str | None = None  # Where it differs from the usual folder inside `code`.
     installer: Literal["pip", "uv"] = "pip"
+    places: Places | None = None  # Where they differ from the app's.
     paths: list[LowerSign] = []  # Parts of the paths of running code.
     unless_paths: list[LowerSign] = []
     banners: list[Sign] = []
@@ -114,6 +122,7 @@ class Profile(Record):
     )
     runs: ProfileId | None = None  # Another app that does its work, and whose errors it shows.
     files: Files = Field(default_factory=Files)
+    places: Places = Field(default_factory=Places)
     hosts: WordList = []  # Editions that are the same for every app, which the generic profile describes.
     unhosted: WordList = []  # Actions that are done in the app's own way in those too.
     signs: Signs = Field(default_factory=Signs)

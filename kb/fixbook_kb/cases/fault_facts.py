@@ -13,6 +13,7 @@ FAULT_FACTS = {
     ),
     "fault.addon_name": FactType("text"),
     "fault.app": FactType("text"),
+    "fault.edition": FactType("text"),
     "fault.role": FactType("choice", ("generator", "trainer", NONE)),
     "fault.error": FactType("choice", YES_NO),
     "fault.stage": FactType("choice", ("start", "run", "page", NONE)),

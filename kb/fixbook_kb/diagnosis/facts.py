@@ -70,6 +70,7 @@ class Circumstances:
             "addon": addon and addon.part,
             "addon_name": addon and addon.name,
             "app": self.app or (self.skew.project if self.skew and self.skew.is_app else None),
+            "edition": self.environment.edition,
             "role": self.profile.role or ("trainer" if self.is_training else None),
             "error": "yes" if fault.error else "no",
             "stage": fault.stage,
