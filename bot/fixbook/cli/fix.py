@@ -67,8 +67,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise
     if arguments.json:
         _print_json(outcome)
-    if outcome.status == "refused":
-        raise Refused(f"nothing was changed: {outcome.reason}")
+    if outcome.status in ("refused", "failed"):
+        raise FixbookError(f"nothing was changed: {outcome.reason}")
     if outcome.status == "planned" and not arguments.dry_run and not _can_ask(arguments):
         raise BadInput("nothing was changed: with no terminal to ask at, add --yes")
     return 0

@@ -32,7 +32,9 @@ class FixScreen:
         if not outcome.step:
             return
         for each in outcome.passed_over[self._passed or 0 :]:
-            if each.step.basis != "general":
+            if not each.by_hand:
+                page.heading(f"Passed over {each.step.id}: {each.reason}.", "dim")
+            elif each.step.basis != "general":
                 self._step(f"Passed over, because {each.reason}:", each.step)
         self._passed = len(outcome.passed_over)
         page.heading(f"The step: {outcome.step.id}", "green")

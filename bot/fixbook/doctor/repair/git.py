@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fixbook.doctor.probes.checkout import checkout
 from fixbook.doctor.probes.files import exists
-from fixbook.doctor.repair.model import GitPlan, Head, NotDoable, Refused, Switch
+from fixbook.doctor.repair.model import AlreadySo, GitPlan, Head, NotDoable, Refused, Switch
 from fixbook.doctor.repair.programs import ProgramFailed, output_of
 from fixbook.doctor.repair.swap import Staged, new_files
 from fixbook_kb.environment.findings.install.flaw import some_of
@@ -91,7 +91,7 @@ def plan_update(git: Git) -> GitPlan:
         raise NotDoable(f"the remote of {git.folder.name} no longer has {ref}")
     commit = _fetched(git, remote, ref, found[1])
     if git.leads_to(commit, head.commit):
-        raise NotDoable(f"{git.folder.name} is up to date already")
+        raise AlreadySo(f"{git.folder.name} is up to date already")
     is_release = not head.branch and git("for-each-ref", "--contains=HEAD", "refs/tags", "refs/remotes")
     if not is_release and not git.leads_to(head.commit, commit):
         raise Refused(f"{git.folder.name} has commits of its own, which an update would have to merge")
@@ -121,7 +121,7 @@ def plan_roll_back(git: Git, version: str | None) -> GitPlan:
                 raise NotDoable(f"{git.folder.name} has no version {version} in git")
             commit, source = _fetched(git, remote, listed[1], listed[0]), {"remote": remote, "ref": listed[1]}
     if git.leads_to(head.commit, commit):
-        raise NotDoable(f"{git.folder.name} is not newer than {version}")
+        raise AlreadySo(f"{git.folder.name} is not newer than {version}")
     switch = Switch(folder=git.folder, before=head, after=Head(commit=commit, branch=None), tip=None)
     return _plan(git, switch).model_copy(update=source)
 

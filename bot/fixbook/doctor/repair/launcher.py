@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fixbook.doctor.probes.files import children, read
 from fixbook.doctor.probes.flags import launcher_arguments, options
-from fixbook.doctor.repair.model import LineEdit, NotDoable, Refused
+from fixbook.doctor.repair.model import AlreadySo, LineEdit, NotDoable, Refused
 from fixbook.doctor.repair.site import Site
 from fixbook.doctor.repair.swap import Staged, new_files
 
@@ -37,7 +37,7 @@ def plan_add_flag(site: Site, flag: str) -> LineEdit:
             continue
         (line, (start, arguments, end)), whole = found[0], launcher_arguments(read(path), found[0][1][1])
         if re.search(rf"(?<!\S){re.escape(flag)}(?!\S)", whole):
-            raise NotDoable(f"{path.name} has {flag} already")
+            raise AlreadySo(f"{path.name} has {flag} already")
         for rival in (name, *_rivals(site.code, name)):
             arguments = _without(arguments, rival)
         gap = " " if arguments.strip() or not start.endswith(("=", '="')) else ""

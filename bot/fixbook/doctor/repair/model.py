@@ -7,7 +7,11 @@ from fixbook_kb.record import Record
 
 
 class NotDoable(Exception):
-    """The step is for a person, or would change nothing here. The next one is considered."""
+    """The step is for a person. The next one is considered."""
+
+
+class AlreadySo(NotDoable):
+    """The step would change nothing here, whoever did it."""
 
 
 class Refused(FixbookError):

@@ -13,6 +13,7 @@ from fixbook_kb.record import Record
 class PassedOver(Record):
     step: Step
     reason: str
+    by_hand: bool  # Otherwise it would change nothing.
 
 
 class Outcome(Record):

@@ -11,7 +11,7 @@ from fixbook.doctor.probes.files import exists, read
 from fixbook.doctor.probes.requirements import parse_requirements, read_requirements
 from fixbook.doctor.repair.git import Git, looking_at, plan_restore, plan_roll_back, plan_update
 from fixbook.doctor.repair.launcher import plan_add_flag, plan_remove_flag
-from fixbook.doctor.repair.model import Changes, GitPlan, Move, NotDoable, PackagePlan
+from fixbook.doctor.repair.model import AlreadySo, Changes, GitPlan, Move, NotDoable, PackagePlan
 from fixbook.doctor.repair.packages import Wish, plan_packages, requirement_lines
 from fixbook.doctor.repair.pip import AppPython, app_python
 from fixbook.doctor.repair.site import Site
@@ -93,13 +93,13 @@ class Planner:
         if not (lines := requirement_lines(self._files_in(folder), lambda name: read(folder / name))):
             raise NotDoable(f"{self._owner(folder)} lists no requirements in a file")
         if not (plan := self._resolve(Wish(folder, lines))):
-            raise NotDoable(f"all that {self._owner(folder)} requires is installed already")
+            raise AlreadySo(f"all that {self._owner(folder)} requires is installed already")
         return Changes(packages=plan)
 
     def _packages(self, recipe: Recipe) -> Changes:
         lines = [*recipe.install, *([f"--index-url {recipe.index}"] if recipe.index else [])]
         if not (plan := self._resolve(Wish(self.site.code, lines, recipe))):
-            raise NotDoable("the packages are as this step wants them already")
+            raise AlreadySo("the packages are as this step wants them already")
         return Changes(packages=plan)
 
     def _switch(self, folder: Path, choose: Callable[[Git], GitPlan]) -> Changes:

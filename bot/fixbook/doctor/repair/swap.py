@@ -70,7 +70,7 @@ def swap_in(entry: Entry) -> None:
         _rename(move.source, move.target)
     # Python would take an empty folder for a package.
     kept = [move.source for move in entry.aside if move.target.parent.parent in entry.stores]
-    _remove_empty({folder for path in kept for folder in path.parents})
+    _remove_empty({each for path in kept for each in path.parents if not each.name.endswith("-packages")})
     for move in entry.placed:
         _rename(move.source, move.target)
 

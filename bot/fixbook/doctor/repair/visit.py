@@ -11,9 +11,10 @@ from fixbook.doctor.probes.app_log import latest_log, log_text
 from fixbook.doctor.probes.survey import Announce
 from fixbook.doctor.repair.carry_out import carry_out
 from fixbook.doctor.repair.journal import Journal
-from fixbook.doctor.repair.model import Changes, NotDoable, Refused
+from fixbook.doctor.repair.model import AlreadySo, Changes, NotDoable, Refused
 from fixbook.doctor.repair.outcome import Outcome, PassedOver
 from fixbook.doctor.repair.planning import Planner
+from fixbook.doctor.repair.programs import ProgramFailed
 from fixbook.doctor.repair.signs import Signs, judge, lacking_module, modules_found
 from fixbook.doctor.repair.site import Site
 from fixbook.doctor.script.examine import examine
@@ -88,14 +89,14 @@ class Visit:
                 if step.basis == "general" and is_cause_known:
                     raise NotDoable("it is general advice, and the steps above are aimed at your fault")
                 yield common.model_copy(update={"changes": planner.changes(step)})
-            except Refused as refusal:
+            except (Refused, ProgramFailed) as problem:
+                status = "refused" if isinstance(problem, Refused) else "failed"
                 later = next(iter(steps[place + 1 :]), None)
-                yield common.model_copy(
-                    update={"status": "refused", "reason": str(refusal), "next_step": later}
-                )
+                yield common.model_copy(update={"status": status, "reason": str(problem), "next_step": later})
             except NotDoable as reason:
-                passed.append(PassedOver(step=step, reason=str(reason)))
-                is_cause_known |= step.basis != "general" and not step.recipe
+                by_hand = not isinstance(reason, AlreadySo)
+                passed.append(PassedOver(step=step, reason=str(reason), by_hand=by_hand))
+                is_cause_known |= by_hand and step.basis != "general"
         yield Outcome(status="by-hand" if steps else "nothing", passed_over=passed, notices=self.notices)
 
     def repair(self, look: Look, offer: Outcome, step: Step, changes: Changes) -> Outcome:
@@ -108,7 +109,7 @@ class Visit:
             # The old log's other steps for this fault are moot. What the install still shows is not.
             later = self._look(report, None, done).answer.steps + _for_others(look, after, step)
         else:
-            futile = [each.step.id for each in offer.passed_over]
+            futile = [each.step.id for each in offer.passed_over if not each.by_hand]
             later = [each for each in after.answer.steps if each.id not in futile]
         update = {"status": "done", "fault": cure, "seen": seen, "next_step": next(iter(later), None)}
         return offer.model_copy(update=update)
