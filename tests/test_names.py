@@ -5,7 +5,7 @@ from collections import defaultdict
 from tests.support import ROOT
 
 # Still to be renamed. This only ever shrinks.
-SHARED = {"Changes", "Entry", "Outcome", "Page", "Placed", "Refused", "Signs", "Site", "Step", "Visit"}
+SHARED = {"Step"}
 
 
 def type_names(path):

@@ -14,10 +14,10 @@ from fixbook.cli.sources import read_sources
 from fixbook.doctor.probes.app import identify_app
 from fixbook.doctor.repair.carry_out import refuse_if_unfinished, undo
 from fixbook.doctor.repair.journal import Journal
-from fixbook.doctor.repair.model import Refused
-from fixbook.doctor.repair.outcome import Outcome
+from fixbook.doctor.repair.model import RepairRefused
+from fixbook.doctor.repair.outcome import RepairOutcome
+from fixbook.doctor.repair.run import Brought, RepairRun
 from fixbook.doctor.repair.site import find_site
-from fixbook.doctor.repair.visit import Brought, Visit
 from fixbook.doctor.script.options import chosen_targets
 from fixbook.doctor.script.status import status_line
 from fixbook_kb.problems import BadInput, FixbookError
@@ -62,7 +62,9 @@ def run(arguments: argparse.Namespace) -> int:
     except FixbookError as problem:
         if arguments.json:
             _print_json(
-                Outcome(status="refused" if isinstance(problem, Refused) else "failed", reason=str(problem))
+                RepairOutcome(
+                    status="refused" if isinstance(problem, RepairRefused) else "failed", reason=str(problem)
+                )
             )
         raise
     if arguments.json:
@@ -74,35 +76,35 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _undo(arguments: argparse.Namespace, journal: Journal) -> Outcome:
+def _undo(arguments: argparse.Namespace, journal: Journal) -> RepairOutcome:
     page = journal.latest()
     entry = (page and page.read()) if arguments.dry_run else undo(journal)
     status = "nothing" if not entry else "planned" if arguments.dry_run else "undone"
-    outcome = Outcome.model_validate({"status": status, "undone": entry.summary if entry else []})
+    outcome = RepairOutcome.model_validate({"status": status, "undone": entry.summary if entry else []})
     if not arguments.json:
         fix_screen.print_undone(outcome, has_more=journal.latest() is not None)
     return outcome
 
 
-def _fix(arguments: argparse.Namespace, folder: Path, python: Path | None, journal: Journal) -> Outcome:
+def _fix(arguments: argparse.Namespace, folder: Path, python: Path | None, journal: Journal) -> RepairOutcome:
     refuse_if_unfinished(journal)
     brought = _brought(arguments.sources)
     book = Fixbook(arguments.settings, progress=progress_bar)
     book.votes = local_votes(book.settings)
     site = find_site(folder, book.apps, python)
     with status_line() as progress:
-        visit = Visit(book, site, journal, progress, arguments.skip, arguments.replace_torch)
-        look = visit.begin(brought)
+        repairing = RepairRun(book, site, journal, progress, arguments.skip, arguments.replace_torch)
+        look = repairing.begin(brought)
         screen = fix_screen.FixScreen(look.answer, site, sys.stderr if arguments.json else sys.stdout)
         is_shown = not arguments.json or _can_ask(arguments)
-        for outcome in visit.offers(look):
+        for outcome in repairing.offers(look):
             progress("")
             if is_shown:
                 screen.offer(outcome)
             if not outcome.step or not outcome.changes or arguments.dry_run:
                 break
             if arguments.yes or (_can_ask(arguments) and _confirm("Do this now?")):
-                outcome = visit.repair(look, outcome, outcome.step, outcome.changes)
+                outcome = repairing.repair(look, outcome, outcome.step, outcome.changes)
                 progress("")
                 break
             if not _can_ask(arguments) or not _confirm("Nothing was changed. See the next step?"):
@@ -130,6 +132,6 @@ def _confirm(question: str) -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def _print_json(outcome: Outcome) -> None:
+def _print_json(outcome: RepairOutcome) -> None:
     values = outcome.model_dump(by_alias=True)
     print(json.dumps(values, default=str, indent=2 if sys.stdout.isatty() else None))

@@ -8,8 +8,8 @@ from fixbook.answer.model import Answer, Step
 from fixbook.answer.outline.steps import rests_on
 from fixbook.cli.page import Screen
 from fixbook.cli.render import print_answer
-from fixbook.doctor.repair.outcome import Outcome
-from fixbook.doctor.repair.site import Site
+from fixbook.doctor.repair.outcome import RepairOutcome
+from fixbook.doctor.repair.site import AppFolder
 from fixbook.doctor.repair.words import change_lines
 
 _CURES = {
@@ -20,11 +20,11 @@ _CURES = {
 
 
 class FixScreen:
-    def __init__(self, answer: Answer, site: Site, stream: TextIO) -> None:
+    def __init__(self, answer: Answer, site: AppFolder, stream: TextIO) -> None:
         self._answer, self._site, self._page = answer, site, Screen(stream)
         self._passed: int | None = None  # How many steps were shown as passed over, once anything was shown.
 
-    def offer(self, outcome: Outcome) -> None:
+    def offer(self, outcome: RepairOutcome) -> None:
         page, answer = self._page, self._answer
         if self._passed is None:
             for notice in outcome.notices:
@@ -58,7 +58,7 @@ class FixScreen:
         if answer.environment.install and answer.environment.install.busy_port:
             page.heading(f"{self._site.profile.name} may be running. Close it first.", "yellow")
 
-    def close(self, outcome: Outcome, *, skipped: Sequence[str]) -> None:
+    def close(self, outcome: RepairOutcome, *, skipped: Sequence[str]) -> None:
         page, app = self._page, self._site.profile.name
         if outcome.status == "nothing" and not self._answer.error and not self._answer.findings:
             page.heading(f"fixbook sees nothing to repair. If {app} fails, put its log after the folder.")
@@ -93,7 +93,7 @@ class FixScreen:
             self._page.line(command, "cyan", indent=6)
 
 
-def print_undone(outcome: Outcome, *, has_more: bool) -> None:
+def print_undone(outcome: RepairOutcome, *, has_more: bool) -> None:
     page = Screen(sys.stdout)
     if outcome.status == "nothing":
         page.paragraph("There is no repair of this app to undo.")

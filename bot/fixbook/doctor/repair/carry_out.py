@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from fixbook.doctor.repair.git import Git, check_head, move_head, remove_locks, stage_checkout
-from fixbook.doctor.repair.journal import Entry, Journal, Page
+from fixbook.doctor.repair.journal import Journal, JournalEntry, JournalPage
 from fixbook.doctor.repair.launcher import stage_edit
-from fixbook.doctor.repair.model import Changes, Refused
+from fixbook.doctor.repair.model import RepairPlan, RepairRefused
 from fixbook.doctor.repair.pip import app_python, stage_packages
-from fixbook.doctor.repair.site import Site
+from fixbook.doctor.repair.site import AppFolder
 from fixbook.doctor.repair.swap import (
     STORE,
     Staged,
@@ -26,9 +26,9 @@ from fixbook.doctor.repair.words import change_lines
 from fixbook_kb.problems import FixbookError
 
 
-def carry_out(step_id: str, changes: Changes, site: Site, journal: Journal) -> None:
+def carry_out(step_id: str, changes: RepairPlan, site: AppFolder, journal: Journal) -> None:
     stagers = _stagers(changes, site)
-    entry = Entry(
+    entry = JournalEntry(
         app=site.code,
         time=datetime.now(UTC),
         step=step_id,
@@ -66,12 +66,12 @@ def carry_out(step_id: str, changes: Changes, site: Site, journal: Journal) -> N
 
 def refuse_if_unfinished(journal: Journal) -> None:
     if (page := journal.latest()) and not page.is_done:
-        raise Refused(
+        raise RepairRefused(
             "the last repair has not finished; if it was interrupted, run fixbook fix with --undo first"
         )
 
 
-def undo(journal: Journal) -> Entry | None:
+def undo(journal: Journal) -> JournalEntry | None:
     """The latest repair, which is then forgotten. None if there is none."""
     if not journal.latest():
         return None
@@ -80,14 +80,14 @@ def undo(journal: Journal) -> Entry | None:
             return None
         try:
             return _take_back(page)
-        except Refused as refusal:
-            raise Refused(
+        except RepairRefused as refusal:
+            raise RepairRefused(
                 f"nothing was undone: {refusal}. To keep things as they are and forget that repair, "
                 f"delete {page.path}"
             ) from None
 
 
-def _take_back(page: Page) -> Entry:
+def _take_back(page: JournalPage) -> JournalEntry:
     entry = page.read()
     check_way_back(entry)
     if entry.switch:
@@ -105,7 +105,7 @@ def _take_back(page: Page) -> Entry:
     return entry
 
 
-def _stagers(changes: Changes, site: Site) -> dict[Path, Callable[[Path], Staged]]:
+def _stagers(changes: RepairPlan, site: AppFolder) -> dict[Path, Callable[[Path], Staged]]:
     """By store. Each lies beside the files that it takes, since a rename cannot cross drives."""
     stagers: dict[Path, Callable[[Path], Staged]] = {}
 

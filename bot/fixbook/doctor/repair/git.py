@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fixbook.doctor.probes.checkout import checkout
 from fixbook.doctor.probes.files import exists
-from fixbook.doctor.repair.model import AlreadySo, GitPlan, Head, NotDoable, Refused, Switch
+from fixbook.doctor.repair.model import AlreadySo, GitPlan, Head, NotDoable, RepairRefused, Switch
 from fixbook.doctor.repair.programs import ProgramFailed, output_of
 from fixbook.doctor.repair.swap import Staged, new_files
 from fixbook_kb.environment.findings.install.flaw import some_of
@@ -64,9 +64,9 @@ def looking_at(folder: Path) -> Iterator[Git]:
     if not shutil.which("git"):
         raise NotDoable("git is not installed")
     if operation := checkout(folder).get("unfinished"):
-        raise Refused(f"git is in the middle of a {operation} in {folder}; finish or abort that first")
+        raise RepairRefused(f"git is in the middle of a {operation} in {folder}; finish or abort that first")
     if (lock := Git(folder).own_folder / "index.lock").exists():
-        raise Refused(f"another git is at work in {folder}, or one that crashed has left {lock}")
+        raise RepairRefused(f"another git is at work in {folder}, or one that crashed has left {lock}")
     objects = folder / Git(folder)("rev-parse", "--git-path", "objects")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         (info := Path(scratch, "info")).mkdir()
@@ -94,7 +94,7 @@ def plan_update(git: Git) -> GitPlan:
         raise AlreadySo(f"{git.folder.name} is up to date already")
     is_release = not head.branch and git("for-each-ref", "--contains=HEAD", "refs/tags", "refs/remotes")
     if not is_release and not git.leads_to(head.commit, commit):
-        raise Refused(f"{git.folder.name} has commits of its own, which an update would have to merge")
+        raise RepairRefused(f"{git.folder.name} has commits of its own, which an update would have to merge")
     branch = head.branch or ref.removeprefix("refs/heads/")
     tip = git.commit(f"refs/heads/{branch}")
     after = Head(commit=commit, branch=branch if tip and git.leads_to(tip, commit) else None)
@@ -185,7 +185,7 @@ def _refuse_over_edits(git: Git, plan: GitPlan) -> None:
         if name in edited or (name not in watched and name.lower() not in known)
     )
     if at_risk:
-        raise Refused(
+        raise RepairRefused(
             f"that would overwrite your local edits to {some_of(at_risk)} in {git.folder}; "
             "if you do not need them, set them aside there with git stash --include-untracked"
         )
@@ -196,7 +196,7 @@ def stage_checkout(plan: GitPlan, store: Path) -> Staged:
     if plan.remote and plan.ref:
         git(*_FETCH, "--", plan.remote, f"{plan.ref}:{plan.ref}" if "/tags/" in plan.ref else plan.ref)
     if git.head != plan.switch.before:
-        raise Refused(f"{git.folder} was moved to another commit meanwhile")
+        raise RepairRefused(f"{git.folder} was moved to another commit meanwhile")
     _refuse_over_edits(git, plan)
     apart = replace(git, variables={"GIT_INDEX_FILE": str(store / "index")})
     apart("read-tree", plan.switch.after.commit)
@@ -230,7 +230,7 @@ def check_head(switch: Switch) -> None:
     git = Git(switch.folder)
     tip = switch.after.branch and git.commit(f"refs/heads/{switch.after.branch}")
     if git.head not in (switch.before, switch.after) or tip not in (None, switch.tip, switch.after.commit):
-        raise Refused(f"{switch.folder} was moved to another commit after the repair")
+        raise RepairRefused(f"{switch.folder} was moved to another commit after the repair")
 
 
 def remove_locks(switch: Switch) -> None:

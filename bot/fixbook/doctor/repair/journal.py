@@ -21,11 +21,11 @@ JOURNAL_FORMAT = 1
 _UNFINISHED, _DONE = ".unfinished.json", ".json"
 
 
-class Placed(Move):
+class NewFile(Move):
     digest: str
 
 
-class Entry(Record):
+class JournalEntry(Record):
     format: Literal[1] = 1
     app: Path
     time: datetime
@@ -33,7 +33,7 @@ class Entry(Record):
     summary: list[str]
     stores: list[Path]  # fixbook's own folders, which hold the new files and then the old ones.
     aside: list[Move] = []  # Done first: files to a store, and renamed folders.
-    placed: list[Placed] = []  # Done second: files from a store.
+    placed: list[NewFile] = []  # Done second: files from a store.
     made: list[Path] = []  # Folders that did not exist.
     switch: Switch | None = None
 
@@ -52,16 +52,16 @@ class Journal:
         except Timeout:
             raise FixbookError("another fixbook fix is at work on this app; wait until it ends") from None
 
-    def latest(self) -> "Page | None":
+    def latest(self) -> "JournalPage | None":
         paths = sorted(self.folder.glob("[0-9]" * 6 + "*.json"))
-        return Page(paths[-1]) if paths else None
+        return JournalPage(paths[-1]) if paths else None
 
-    def new_page(self) -> "Page":
+    def new_page(self) -> "JournalPage":
         latest = self.latest()
-        return Page(self.folder / f"{int(latest.number) + 1 if latest else 1:06}{_UNFINISHED}")
+        return JournalPage(self.folder / f"{int(latest.number) + 1 if latest else 1:06}{_UNFINISHED}")
 
 
-class Page:
+class JournalPage:
     """The file of one repair."""
 
     def __init__(self, path: Path) -> None:
@@ -75,7 +75,7 @@ class Page:
     def mark(self, *, done: bool) -> None:
         self.path = self.path.replace(self.path.with_name(self.number + (_DONE if done else _UNFINISHED)))
 
-    def write(self, entry: Entry) -> None:
+    def write(self, entry: JournalEntry) -> None:
         """Whole or not at all, and on the disk before anything is moved."""
         partial = self.path.with_name("partial")
         with partial.open("w", encoding="ascii") as file:
@@ -84,13 +84,13 @@ class Page:
             os.fsync(file.fileno())
         partial.replace(self.path)
 
-    def read(self) -> Entry:
+    def read(self) -> JournalEntry:
         try:
             values = json.loads(self.path.read_bytes())
             version = values.get("format") if isinstance(values, dict) else None
             if isinstance(version, int) and version > JOURNAL_FORMAT:
                 raise FixbookError(f"{self.path} was written by a newer fixbook; use that one")
-            return Entry.model_validate(values)
+            return JournalEntry.model_validate(values)
         except (ValueError, RecursionError) as problem:
             reason = describe_invalid(problem) if isinstance(problem, ValidationError) else problem
             raise FixbookError(

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from fixbook.doctor.probes.files import children, read
 from fixbook.doctor.probes.flags import launcher_arguments, options
-from fixbook.doctor.repair.model import AlreadySo, LineEdit, NotDoable, Refused
-from fixbook.doctor.repair.site import Site
+from fixbook.doctor.repair.model import AlreadySo, LineEdit, NotDoable, RepairRefused
+from fixbook.doctor.repair.site import AppFolder
 from fixbook.doctor.repair.swap import Staged, new_files
 
 _VARIABLE = (
@@ -21,7 +21,7 @@ _VALUES = r"""(?:[ =]+(?:"[^"$%]*"|[^\s"'$%\\^-][^\s"]*))*"""
 _FLAG = r"--[A-Za-z][\w-]*"
 
 
-def plan_add_flag(site: Site, flag: str) -> LineEdit:
+def plan_add_flag(site: AppFolder, flag: str) -> LineEdit:
     name = flag.partition(" ")[0].partition("=")[0]
     if not re.fullmatch(rf"{_FLAG}(?:[ =][\w.:-]+)*", flag, re.ASCII) or name not in site.profile.flags:
         raise NotDoable(f"{flag} is not a flag that fixbook knows for {site.profile.name}")
@@ -45,7 +45,7 @@ def plan_add_flag(site: Site, flag: str) -> LineEdit:
     raise NotDoable(f"no file that starts {site.profile.name} has one plain place for flags")
 
 
-def plan_remove_flag(site: Site, flag: str) -> LineEdit:
+def plan_remove_flag(site: AppFolder, flag: str) -> LineEdit:
     if not re.fullmatch(_FLAG, name := flag.partition(" ")[0], re.ASCII):
         raise NotDoable(f"{flag} is not a flag")
     for path in site.launchers:
@@ -61,7 +61,7 @@ def stage_edit(edit: LineEdit, store: Path) -> Staged:
     whole_line = rb"(?m)(^(?:\xef\xbb\xbf)?)" + re.escape(_encoded(edit.before)) + rb"(?=\r?$)"
     content, count = re.subn(whole_line, lambda found: found[1] + _encoded(edit.after), path.read_bytes())
     if not count:
-        raise Refused(f"{edit.file} was changed meanwhile")
+        raise RepairRefused(f"{edit.file} was changed meanwhile")
     (new := new_files(store) / path.name).write_bytes(content)
     shutil.copymode(path, new)
     return Staged(path.parent, store)

@@ -14,7 +14,7 @@ class AlreadySo(NotDoable):
     """The step would change nothing here, whoever did it."""
 
 
-class Refused(FixbookError):
+class RepairRefused(FixbookError):
     """The step could be carried out, and would do harm. Nothing was changed."""
 
 
@@ -68,7 +68,7 @@ class LineEdit(Record):
     after: str
 
 
-class Changes(Record):
+class RepairPlan(Record):
     """All that one step changes."""
 
     git: GitPlan | None = None

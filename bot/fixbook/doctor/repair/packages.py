@@ -9,7 +9,7 @@ from pathlib import Path
 from fixbook.doctor.probes.dependencies import Demands, Distribution, Installed, unmet
 from fixbook.doctor.probes.files import Facts
 from fixbook.doctor.probes.requirements import MAX_REQUIREMENT_FILES, package_name, parse_requirements
-from fixbook.doctor.repair.model import PackageChange, PackagePlan, Refused
+from fixbook.doctor.repair.model import PackageChange, PackagePlan, RepairRefused
 from fixbook.doctor.repair.pip import AppPython, pin_of
 from fixbook.doctor.repair.programs import ProgramFailed
 from fixbook_kb.advice.recipe import Recipe
@@ -78,8 +78,8 @@ def plan_packages(
     return plan if plan.changes else None
 
 
-def _keeping(torch: Distribution) -> Refused:
-    return Refused(
+def _keeping(torch: Distribution) -> RepairRefused:
+    return RepairRefused(
         f"that would replace torch {torch.version}, perhaps with a build that cannot use your card; "
         "add --replace-torch if you want that"
     )

@@ -11,10 +11,10 @@ from fixbook.doctor.probes.files import exists, read
 from fixbook.doctor.probes.requirements import parse_requirements, read_requirements
 from fixbook.doctor.repair.git import Git, looking_at, plan_restore, plan_roll_back, plan_update
 from fixbook.doctor.repair.launcher import plan_add_flag, plan_remove_flag
-from fixbook.doctor.repair.model import AlreadySo, Changes, GitPlan, Move, NotDoable, PackagePlan
+from fixbook.doctor.repair.model import AlreadySo, GitPlan, Move, NotDoable, PackagePlan, RepairPlan
 from fixbook.doctor.repair.packages import Wish, plan_packages, requirement_lines
 from fixbook.doctor.repair.pip import AppPython, app_python
-from fixbook.doctor.repair.site import Site
+from fixbook.doctor.repair.site import AppFolder
 from fixbook_kb.advice.recipe import Recipe
 from fixbook_kb.environment.model import Environment
 
@@ -26,12 +26,12 @@ _SELF_UPDATING = ("desktop", "stability-matrix")
 
 @dataclass(frozen=True)
 class Planner:
-    site: Site
+    site: AppFolder
     environment: Environment
     replace_torch: bool = False
 
-    def changes(self, step: Step) -> Changes:
-        """Raises `NotDoable` or `Refused`."""
+    def changes(self, step: Step) -> RepairPlan:
+        """Raises `NotDoable` or `RepairRefused`."""
         recipe, site, target = step.recipe, self.site, step.target or ""
         if step.basis == "generated":
             raise NotDoable("a language model wrote this step, and nobody has checked it")
@@ -55,9 +55,9 @@ class Planner:
             case "install-requirements", "install-addon-requirements":
                 return self._requirements(self._addon(target))
             case "setting" | "less-memory", "add-flag":
-                return Changes(edit=plan_add_flag(site, target))
+                return RepairPlan(edit=plan_add_flag(site, target))
             case "setting", "remove-flag":
-                return Changes(edit=plan_remove_flag(site, target))
+                return RepairPlan(edit=plan_remove_flag(site, target))
             case "install-package" | "change-package-version", None:
                 return self._packages(recipe)
         raise NotDoable(BY_HAND)
@@ -89,20 +89,20 @@ class Planner:
         demands = self._demands() | (demands or {})
         return plan_packages(wish, self.python, demands, replace_torch=self.replace_torch)
 
-    def _requirements(self, folder: Path) -> Changes:
+    def _requirements(self, folder: Path) -> RepairPlan:
         if not (lines := requirement_lines(self._files_in(folder), lambda name: read(folder / name))):
             raise NotDoable(f"{self._owner(folder)} lists no requirements in a file")
         if not (plan := self._resolve(Wish(folder, lines))):
             raise AlreadySo(f"all that {self._owner(folder)} requires is installed already")
-        return Changes(packages=plan)
+        return RepairPlan(packages=plan)
 
-    def _packages(self, recipe: Recipe) -> Changes:
+    def _packages(self, recipe: Recipe) -> RepairPlan:
         lines = [*recipe.install, *([f"--index-url {recipe.index}"] if recipe.index else [])]
         if not (plan := self._resolve(Wish(self.site.code, lines, recipe))):
             raise AlreadySo("the packages are as this step wants them already")
-        return Changes(packages=plan)
+        return RepairPlan(packages=plan)
 
-    def _switch(self, folder: Path, choose: Callable[[Git], GitPlan]) -> Changes:
+    def _switch(self, folder: Path, choose: Callable[[Git], GitPlan]) -> RepairPlan:
         if folder == self.site.code and self.environment.edition in _SELF_UPDATING:
             raise NotDoable(f"this edition of {self.site.profile.name} has its own way to change versions")
         with looking_at(folder) as git:
@@ -117,23 +117,23 @@ class Planner:
 
             lines = requirement_lines(self._files_in(folder), coming)
         if not lines or lines == requirement_lines(self._files_in(folder), lambda name: read(folder / name)):
-            return Changes(git=plan)
+            return RepairPlan(git=plan)
         demands = {self._owner(folder): parse_requirements(lines, self.python.markers)}
-        return Changes(git=plan, packages=self._resolve(Wish(folder, lines), demands))
+        return RepairPlan(git=plan, packages=self._resolve(Wish(folder, lines), demands))
 
-    def _mend_addon(self, name: str) -> Changes:
+    def _mend_addon(self, name: str) -> RepairPlan:
         """One that is here, in the wrong shape. Fetching a new one would mean trusting an address."""
         folder, addon = self.site.addon(name, self.environment.install)
         if addon.inner:
             inside = sorted((folder / addon.inner).iterdir())
             if taken := [path.name for path in inside if exists(folder / path.name)]:
                 raise NotDoable(f"{folder.name} has a {taken[0]} at both levels")
-            return Changes(moves=[Move(source=path, target=folder / path.name) for path in inside])
+            return RepairPlan(moves=[Move(source=path, target=folder / path.name) for path in inside])
         with looking_at(folder) as git:
-            return Changes(git=plan_restore(git))
+            return RepairPlan(git=plan_restore(git))
 
 
-def _disabling(folder: Path) -> Changes:
+def _disabling(folder: Path) -> RepairPlan:
     # ComfyUI passes over this ending. The other apps load every folder, so it has to leave.
     if folder.parent.name == "custom_nodes":
         target = folder.with_name(f"{folder.name}.disabled")
@@ -141,4 +141,4 @@ def _disabling(folder: Path) -> Changes:
         target = folder.parent.with_name(f"{folder.parent.name}-disabled") / folder.name
     if exists(target):
         raise NotDoable(f"{target} exists already")
-    return Changes(moves=[Move(source=folder, target=target)])
+    return RepairPlan(moves=[Move(source=folder, target=target)])

@@ -8,7 +8,7 @@ from fixbook.answer.findings import Examined
 from fixbook.answer.model import Step
 from fixbook.doctor.probes.interpreter import ask_python
 from fixbook.doctor.probes.processes import TOOL_SECONDS
-from fixbook.doctor.repair.model import Changes
+from fixbook.doctor.repair.model import RepairPlan
 from fixbook.doctor.repair.programs import clean_variables
 from fixbook_kb.diagnosis.model import Fault
 from fixbook_kb.environment.findings.install.addons import addon_key
@@ -23,7 +23,7 @@ tell(found=[name for name in sys.argv[1:] if name in sys.modules or importlib.ut
 """
 
 
-class Signs(NamedTuple):
+class FaultSigns(NamedTuple):
     flaws: Sequence[Examined]
     modules: dict[str, bool]  # Those that the faults lack, and whether the app's Python finds each.
 
@@ -41,7 +41,7 @@ def modules_found(faults: Sequence[Fault], python: Path | None) -> dict[str, boo
 
 
 def judge(
-    step: Step, changes: Changes, faults: Sequence[Fault], before: Signs, after: Signs
+    step: Step, changes: RepairPlan, faults: Sequence[Fault], before: FaultSigns, after: FaultSigns
 ) -> tuple[Cure, list[str]]:
     """Whether the step's fault is gone, and what shows it. Without `faults`, the fault is the step's flaw."""
     still = {(each.flaw.name, each.flaw.subject): each for each in after.flaws}

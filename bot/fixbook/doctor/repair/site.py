@@ -16,7 +16,7 @@ from fixbook_kb.environment.install import Install, InstalledAddon
 
 
 @dataclass(frozen=True)
-class Site:
+class AppFolder:
     folder: Path
     code: Path  # Portable packages keep it one level down.
     profile: Profile
@@ -44,9 +44,9 @@ class Site:
         return self.code / self.profile.addons.folder / found[0].folder, found[0]
 
 
-def find_site(folder: Path, apps: Apps, python: Path | None = None) -> Site:
+def find_site(folder: Path, apps: Apps, python: Path | None = None) -> AppFolder:
     """Never an activated environment, nor fixbook's own: a guess would change the wrong packages."""
     app, code = identify_app(folder)
     variables = {**os.environ, **parse_launcher("".join(map(read, launchers(folder)[:1])))}
     python = python or find_python(folder, variables) or find_python(code, variables)
-    return Site(folder, code, apps.of(app), python)
+    return AppFolder(folder, code, apps.of(app), python)

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fixbook.doctor.probes.files import exists
-from fixbook.doctor.repair.journal import Entry, Placed
-from fixbook.doctor.repair.model import Move, Refused
+from fixbook.doctor.repair.journal import JournalEntry, NewFile
+from fixbook.doctor.repair.model import Move, RepairRefused
 
 STORE = ".fixbook"
 
@@ -41,12 +41,12 @@ def discard_store(store: Path) -> None:
             store.parent.rmdir()
 
 
-def with_moves(entry: Entry, stages: Iterable[Staged]) -> Entry:
-    aside, placed = list(entry.aside), list[Placed]()
+def with_moves(entry: JournalEntry, stages: Iterable[Staged]) -> JournalEntry:
+    aside, placed = list(entry.aside), list[NewFile]()
     for stage in stages:
         new = new_files(stage.store)
         own = [
-            Placed(source=path, target=stage.root / path.relative_to(new), digest=_digest(path))
+            NewFile(source=path, target=stage.root / path.relative_to(new), digest=_digest(path))
             for path in sorted(new.rglob("*"))
             if _is_file(path)
         ]
@@ -65,7 +65,7 @@ def with_moves(entry: Entry, stages: Iterable[Staged]) -> Entry:
     return entry.model_copy(update={"aside": aside, "placed": placed, "made": made})
 
 
-def swap_in(entry: Entry) -> None:
+def swap_in(entry: JournalEntry) -> None:
     for move in entry.aside:
         _rename(move.source, move.target)
     # Python would take an empty folder for a package.
@@ -75,15 +75,15 @@ def swap_in(entry: Entry) -> None:
         _rename(move.source, move.target)
 
 
-def check_way_back(entry: Entry) -> None:
-    """Raises `Refused` if going back would lose something that came later."""
+def check_way_back(entry: JournalEntry) -> None:
+    """Raises `RepairRefused` if going back would lose something that came later."""
     for store in entry.stores:
         if (entry.aside or entry.placed) and not store.is_dir():
-            raise Refused(f"{store}, which held the earlier files, is gone")
+            raise RepairRefused(f"{store}, which held the earlier files, is gone")
     leaving = [move for move in entry.placed if _is_in_place(move)]
     for move in leaving:
         if not _is_file(move.target) or _digest(move.target) != move.digest:
-            raise Refused(f"{move.target} was changed after the repair, and undoing would lose that")
+            raise RepairRefused(f"{move.target} was changed after the repair, and undoing would lose that")
     free = {move.target.parent.resolve() / move.target.name for move in leaving} | set(entry.made)
     for each in entry.aside:
         source = each.source
@@ -92,10 +92,10 @@ def check_way_back(entry: Entry) -> None:
             and exists(source)
             and not {source, source.parent.resolve() / source.name} & free
         ):
-            raise Refused(f"{source} was made after the repair, and undoing would overwrite it")
+            raise RepairRefused(f"{source} was made after the repair, and undoing would overwrite it")
 
 
-def swap_out(entry: Entry) -> None:
+def swap_out(entry: JournalEntry) -> None:
     for placed in filter(_is_in_place, entry.placed):
         _rename(placed.target, placed.source)
         if not placed.source.is_symlink():
@@ -109,7 +109,7 @@ def swap_out(entry: Entry) -> None:
     _remove_empty(entry.made)
 
 
-def _is_in_place(move: Placed) -> bool:
+def _is_in_place(move: NewFile) -> bool:
     return not exists(move.source) and exists(move.target)
 
 

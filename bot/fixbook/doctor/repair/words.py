@@ -1,13 +1,13 @@
-"""Changes, in lines for people."""
+"""A plan, in lines for people."""
 
 import os
 from pathlib import Path
 
-from fixbook.doctor.repair.model import Changes, GitPlan, PackageChange
+from fixbook.doctor.repair.model import GitPlan, PackageChange, RepairPlan
 from fixbook_kb.environment.findings.install.flaw import some_of
 
 
-def change_lines(changes: Changes, code: Path) -> list[str]:
+def change_lines(changes: RepairPlan, code: Path) -> list[str]:
     def shown(path: Path) -> str:
         return os.path.relpath(path, code)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from fixbook.doctor.repair.model import Refused
+from fixbook.doctor.repair.model import RepairRefused
 from fixbook_kb.problems import FixbookError
 from tests.bot.doctor.installs import addon
 from tests.bot.doctor.machines import posix_only, site_of, write
@@ -18,7 +18,7 @@ import os, signal, sys
 from pathlib import Path
 from fixbook.doctor.repair.carry_out import carry_out
 from fixbook.doctor.repair.journal import Journal
-from fixbook.doctor.repair.model import Changes
+from fixbook.doctor.repair.model import RepairPlan
 from fixbook.doctor.repair.site import find_site
 from fixbook_kb.apps.library import bundled_apps
 app, home = map(Path, sys.argv[1:])
@@ -26,7 +26,7 @@ def watch(event, arguments):
     if event == "os.rename" and str(arguments[1]).endswith("kiln-2.0.dist-info/RECORD"):
         os.kill(os.getpid(), signal.SIGKILL)
 sys.addaudithook(watch)
-carry_out("a-step", Changes.model_validate_json(input()), find_site(app, bundled_apps()), Journal(home, app))
+carry_out("a-step", RepairPlan.model_validate_json(input()), find_site(app, bundled_apps()), Journal(home, app))
 """
 
 
@@ -60,7 +60,7 @@ def test_a_repair_that_stops_at_any_rename_is_undone(bench, update, number, monk
     failing_at(number, Killed(), monkeypatch)
     with pytest.raises(Killed):
         bench.apply(changes)
-    with pytest.raises(Refused, match="--undo first"):
+    with pytest.raises(RepairRefused, match="--undo first"):
         bench.apply(changes)
     bench.undo()
     assert state() == before
@@ -113,7 +113,7 @@ def test_undo_keeps_what_came_later_and_refuses_to_lose_a_later_edit(bench, upda
     pack = bench.app / "custom_nodes/Pottery"
     write(pack / "other/mine.txt", "mine")
     write(pack / "__init__.py", "my edit")
-    with pytest.raises(Refused, match=r"__init__.py was changed after the repair"):
+    with pytest.raises(RepairRefused, match=r"__init__.py was changed after the repair"):
         bench.undo()
     write(pack / "__init__.py", "new")
     bench.undo()
@@ -124,10 +124,10 @@ def test_undo_refuses_when_the_old_files_were_deleted_or_their_place_is_taken(be
     bench.install("kiln", "1.0")
     bench.repair(step(remove=["kiln"]))
     bench.install("kiln", "2.0")
-    with pytest.raises(Refused, match="made after the repair"):
+    with pytest.raises(RepairRefused, match="made after the repair"):
         bench.undo()
     (bench.app / "venv/.fixbook").rename(bench.folder / "bin")
-    with pytest.raises(Refused, match="is gone"):
+    with pytest.raises(RepairRefused, match="is gone"):
         bench.undo()
     assert (site_of(bench.app) / "kiln-2.0.dist-info").is_dir()
 

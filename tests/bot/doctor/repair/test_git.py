@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from fixbook.doctor.repair.model import NotDoable, Refused
+from fixbook.doctor.repair.model import NotDoable, RepairRefused
 from tests.bot.doctor.installs import addon, committed, git
 from tests.bot.doctor.machines import write
 from tests.bot.doctor.repair.bench import contents, git_state, step
@@ -51,7 +51,7 @@ def test_an_update_brings_its_new_requirements_or_is_refused_whole_if_they_repla
     bench.repair(UPDATE)
     assert bench.version("kiln") == "1.0"
     bench.publish("Pottery", {"requirements.txt": "kiln\ntorch>=2.9"})
-    with pytest.raises(Refused, match="replace torch"):
+    with pytest.raises(RepairRefused, match="replace torch"):
         bench.plan(UPDATE)
     bench.undo()
     assert (bench.version("kiln"), (pack / "__init__.py").read_text()) == (None, "old")
@@ -63,7 +63,7 @@ def test_an_edited_or_own_or_ignored_file_in_the_way_is_refused(bench, pack, nam
     git(bench.folder / "Pottery", "add", "--force", "settings.json")
     committed(bench.folder / "Pottery")
     write(pack / name, "mine")
-    with pytest.raises(Refused, match=f"local edits to {name}"):
+    with pytest.raises(RepairRefused, match=f"local edits to {name}"):
         bench.plan(UPDATE)
 
 
@@ -78,7 +78,7 @@ def test_an_edit_made_while_the_question_waits_is_refused_too(bench, pack):
 def test_commits_of_the_users_own_are_refused(bench, pack):
     write(pack / "mine.py", "mine")
     committed(pack)
-    with pytest.raises(Refused, match="commits of its own"):
+    with pytest.raises(RepairRefused, match="commits of its own"):
         bench.plan(UPDATE)
 
 
@@ -129,6 +129,6 @@ def test_undo_refuses_once_the_checkout_has_moved_on(bench, pack):
     bench.repair(UPDATE)
     write(pack / "mine.py", "mine")
     before = git_state(committed(pack))
-    with pytest.raises(Refused, match="another commit"):
+    with pytest.raises(RepairRefused, match="another commit"):
         bench.undo()
     assert git_state(pack) == before

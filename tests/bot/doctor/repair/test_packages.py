@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from fixbook.doctor.repair.model import NotDoable, Refused
+from fixbook.doctor.repair.model import NotDoable, RepairRefused
 from fixbook.doctor.repair.packages import requirement_lines
 from fixbook.doctor.repair.words import change_lines
 from fixbook_kb.problems import FixbookError
@@ -69,7 +69,7 @@ def test_requirements_that_need_another_torch_are_refused(bench, line):
     bench.offer("torch", "2.9.0")
     bench.offer("kiln", "1.0", "torch>=2.9")
     addon(bench.app, "Pottery", line)
-    with pytest.raises(Refused, match=r"replace torch 2.5.1\+cu124"):
+    with pytest.raises(RepairRefused, match=r"replace torch 2.5.1\+cu124"):
         bench.plan(step("install-addon-requirements", "Pottery"))
 
 
@@ -77,7 +77,7 @@ def test_a_step_about_torch_itself_still_needs_leave(bench):
     bench.install("torch", "2.5.1+cu124")
     bench.offer("torch", "2.9.0")
     for asked in (step(install=["torch"], upgrade=True), step(remove=["torch"], install=["torch"])):
-        with pytest.raises(Refused, match="--replace-torch"):
+        with pytest.raises(RepairRefused, match="--replace-torch"):
             bench.plan(asked)
     bench.repair(step(install=["torch"], upgrade=True), replace_torch=True)
     assert bench.version("torch") == "2.9.0"

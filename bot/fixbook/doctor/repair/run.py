@@ -11,12 +11,12 @@ from fixbook.doctor.probes.app_log import latest_log, log_text
 from fixbook.doctor.probes.survey import Announce
 from fixbook.doctor.repair.carry_out import carry_out
 from fixbook.doctor.repair.journal import Journal
-from fixbook.doctor.repair.model import AlreadySo, Changes, NotDoable, Refused
-from fixbook.doctor.repair.outcome import Outcome, PassedOver
+from fixbook.doctor.repair.model import AlreadySo, NotDoable, RepairPlan, RepairRefused
+from fixbook.doctor.repair.outcome import PassedOver, RepairOutcome
 from fixbook.doctor.repair.planning import Planner
 from fixbook.doctor.repair.programs import ProgramFailed
-from fixbook.doctor.repair.signs import Signs, judge, lacking_module, modules_found
-from fixbook.doctor.repair.site import Site
+from fixbook.doctor.repair.signs import FaultSigns, judge, lacking_module, modules_found
+from fixbook.doctor.repair.site import AppFolder
 from fixbook.doctor.script.examine import examine
 from fixbook.doctor.script.report import as_block
 from fixbook_kb.advice.machine import Machine
@@ -39,13 +39,13 @@ class Brought:
 class Look:
     answer: Answer
     faults: Sequence[Fault]
-    signs: Signs
+    signs: FaultSigns
 
 
 @dataclass
-class Visit:
+class RepairRun:
     book: Fixbook
-    site: Site
+    site: AppFolder
     journal: Journal
     progress: Announce
     skip: Collection[str] = ()
@@ -78,28 +78,30 @@ class Visit:
                 self._evidence = None
         return self._look(self._examined(), self._evidence, self.skip)
 
-    def offers(self, look: Look) -> Iterator[Outcome]:
+    def offers(self, look: Look) -> Iterator[RepairOutcome]:
         """Each step that fixbook can do, or refuses to, in order. The last outcome says that none is left."""
         planner = Planner(self.site, look.answer.environment, self.replace_torch)
         steps, passed, is_cause_known = look.answer.steps, list[PassedOver](), False
         for place, step in enumerate(steps):
-            common = Outcome(status="planned", step=step, passed_over=passed, notices=self.notices)
+            common = RepairOutcome(status="planned", step=step, passed_over=passed, notices=self.notices)
             self.progress("Working out what would change")
             try:
                 if step.basis == "general" and is_cause_known:
                     raise NotDoable("it is general advice, and the steps above are aimed at your fault")
                 yield common.model_copy(update={"changes": planner.changes(step)})
-            except (Refused, ProgramFailed) as problem:
-                status = "refused" if isinstance(problem, Refused) else "failed"
+            except (RepairRefused, ProgramFailed) as problem:
+                status = "refused" if isinstance(problem, RepairRefused) else "failed"
                 later = next(iter(steps[place + 1 :]), None)
                 yield common.model_copy(update={"status": status, "reason": str(problem), "next_step": later})
             except NotDoable as reason:
                 by_hand = not isinstance(reason, AlreadySo)
                 passed.append(PassedOver(step=step, reason=str(reason), by_hand=by_hand))
                 is_cause_known |= by_hand and step.basis != "general"
-        yield Outcome(status="by-hand" if steps else "nothing", passed_over=passed, notices=self.notices)
+        yield RepairOutcome(
+            status="by-hand" if steps else "nothing", passed_over=passed, notices=self.notices
+        )
 
-    def repair(self, look: Look, offer: Outcome, step: Step, changes: Changes) -> Outcome:
+    def repair(self, look: Look, offer: RepairOutcome, step: Step, changes: RepairPlan) -> RepairOutcome:
         self.progress("Fetching, and making the changes")
         carry_out(step.id, changes, self.site, self.journal)
         report, done = self._examined(), [*self.skip, step.id]
@@ -125,7 +127,7 @@ class Visit:
         flaws = Examination.of(
             evidence, evidence.diagnosis or Diagnosis(), machine, self.book.index, ()
         ).flaws
-        return Look(answer, faults, Signs(flaws, modules_found(faults, self.site.python)))
+        return Look(answer, faults, FaultSigns(flaws, modules_found(faults, self.site.python)))
 
 
 def _faults(evidence: Evidence) -> list[Fault]:
