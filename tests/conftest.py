@@ -5,6 +5,7 @@ import pytest
 
 import fixbook
 from fixbook.library import age
+from tests.chat import fake_chat  # noqa: F401
 from tests.postgres import postgres_server, postgres_url  # noqa: F401
 
 

@@ -6,6 +6,7 @@ from pydantic import Field, SecretStr
 
 from fixbook.settings.discord import DiscordSettings
 from fixbook.settings.github import GitHubSettings
+from fixbook.settings.llm import LlmSettings
 from fixbook.settings.server import ServerSettings
 from fixbook_index.encoders import DEFAULT_MODEL
 from fixbook_kb.record import Record
@@ -46,4 +47,5 @@ class Settings(Record):
     keep_votes_days: int = Field(default=365, ge=1, description="How long votes are kept.")
     discord: DiscordSettings = Field(default_factory=DiscordSettings)
     github: GitHubSettings = Field(default_factory=GitHubSettings)
+    llm: LlmSettings = Field(default_factory=LlmSettings)
     server: ServerSettings = Field(default_factory=ServerSettings)
