@@ -86,13 +86,22 @@ def consider(
     if faults[0].facts(None)["fault.app"] == "comfyui":
         machine = machine.assuming(["app == comfyui"])
     proposals: list[list[Proposal]] = [[] for _ in faults]
+    ranking = fitted_weights(with_model=evidence.with_model)
     matches, is_sure = [], decision.verdict == "match"
     for rank, each in enumerate(decision.shown):
         own = next((n for n, one in enumerate(faults) if each.hit and each.hit.error in one.fault.errors), 0)
         fitter = fitter_for(each, machine, evidence.error, faults[own])
         advice = advise(each.case, fitter, votes)
         matches.append(match := fit_case(each.case, fitter, advice, evidence=evidence_for(each)))
-        proposals[own] += from_case(each, advice, match.cause, faults[own].fault, is_sure=is_sure, rank=rank)
+        proposals[own] += from_case(
+            each,
+            advice,
+            match.cause,
+            faults[own].fault,
+            is_sure=is_sure,
+            rank=rank,
+            odds=ranking.score(each.features) - ranking.possible,
+        )
     if diagnosis.subject not in ("foreign", "request"):
         for finding in found:
             if finding.case not in [match.id for match in matches[:1] if is_sure]:

@@ -25,7 +25,7 @@ _SAME_WORDS = 0.45
 class Proposal:
     step: Step
     source: Source
-    chance: float = 1  # A rule's own estimate.
+    chance: float = 1  # A rule's own estimate, or how likely a possible case is.
     place: int = 0  # Of the fix in its case.
     rank: int = 0  # Of the case among the matches.
     advice: Advice | None = None

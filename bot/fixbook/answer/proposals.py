@@ -1,5 +1,6 @@
 """What cases, findings, rules and the ladder each propose for a fault."""
 
+import math
 import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -26,8 +27,16 @@ _USUAL_CHANCE = 0.3  # Of a rule's fix that states none.
 
 
 def from_case(
-    contender: Contender, advice: Sequence[Advice], cause: str, fault: Fault, *, is_sure: bool, rank: int
+    contender: Contender,
+    advice: Sequence[Advice],
+    cause: str,
+    fault: Fault,
+    *,
+    is_sure: bool,
+    rank: int,
+    odds: float,
 ) -> Iterator[Proposal]:
+    """`odds` are log odds: how far the ranking's score is above that from which a case is shown at all."""
     case, hit = contender.case, contender.hit
     source: Source
     if is_sure:
@@ -42,7 +51,12 @@ def from_case(
     ]
     for place, each in enumerate(to_try):
         yield Proposal(
-            step_of(case, each, basis="case", why=why), source, place=place, rank=rank, advice=each
+            step_of(case, each, basis="case", why=why),
+            source,
+            1 if is_sure else 1 / (1 + math.exp(-odds)),
+            place=place,
+            rank=rank,
+            advice=each,
         )
 
 

@@ -37,11 +37,12 @@ _AS_A_TOOL = Pattern(
     r"|by)(?: the)?(?: comfy(?:ui)?)?)[ -]manager\b",
     re.IGNORECASE,
 )
+_GITHUB = Pattern(r"(?:https?://)?github\.com/[\w-]{1,40}/")
 _LIST_OF_ALL = Pattern(r"(?:[\w-]{4,60}[-_][\w-]{1,60}, ){3,40}[\w-]{1,60}")
 _CAMEL_CASE = Pattern(r"(?<![\w'./\\])[A-Z][a-z]+[A-Z][A-Za-z]{3,30}(?![\w'/\\])", re.ASCII)
 _PRODUCTS = Pattern(
-    r"(?:UI|Trainer|Tuner|Gym|Torch|Hub|Shell|Face|Book|Pod|Force|Net|Script|Error|Warning|Attention|Matrix"
-    r"|Wolf)$"
+    r"^Comfy|(?:UI|Trainer|Tuner|Gym|Torch|Hub|Shell|Face|Book|Pod|Force|Net|Script|Type|Error|Warning|Attention"
+    r"|Matrix|Wolf)$"
 )
 _PLAIN_WORDS = frozenset(
     """
@@ -135,7 +136,7 @@ def named_in(prose: str, app: str | None) -> list[Involved]:
     """The add-ons that a person names, the likeliest first."""
     if not _families(app):
         return []
-    prose = _AS_A_TOOL.sub("", _LIST_OF_ALL.sub("", prose))
+    prose = _AS_A_TOOL.sub("", _LIST_OF_ALL.sub("", _GITHUB.sub("", prose)))
     names = [addon.name for addon in known_in(prose, app)]
     spelled = [found[0] for found in _FOLDER_NAME.finditer(prose) if not _NOT_ADDONS.search(found[0])]
     # A folder's full name is better than a known word inside it.
@@ -164,7 +165,8 @@ def _described(prose: str) -> list[str]:
         is_node = "node" in (found[2] or "node") and "pack" not in (found[2] or "")
         name = "-".join(words)
         is_number = re.fullmatch(r"\d{1,3}|v?\d+\.[\d.]+", name)
-        is_common = is_number or (name.islower() and (is_node or len(name) < 5))
+        is_plain = name.islower() and (name.isalpha() or len(words) > 1)
+        is_common = is_number or (is_plain and (is_node or len(name) < 5))
         is_core = squeezed(name) in core_nodes() or (is_node and squeezed(name).rstrip("r") in core_nodes())
         if name and not is_common and not is_core and not _PRODUCTS.search(name):
             names.append(name)

@@ -160,7 +160,7 @@ def addon_captures(addon: Involved | None) -> dict[str, str]:
         return {}
     is_seen = addon.part not in ("signed", "named", "guessed")
     return {"addon": addon.name.partition("@")[0]} | (
-        {} if is_seen and "@" not in addon.name else {"folder": ""}
+        {} if is_seen and "@" not in addon.name and not addon.name.endswith(".py") else {"folder": ""}
     )
 
 

@@ -57,11 +57,13 @@ def _groups(reading: Reading, stacks: dict[int | None, list[Frame]], app: str | 
     unowned = _Group(None)
 
     def group_of(addon: str) -> _Group:
-        return by_addon.setdefault(stem(addon), _Group(addon))
+        """Loose files are most often one pack that was unpacked without its folder."""
+        return by_addon.setdefault(".py" if addon.endswith(".py") else stem(addon), _Group(addon))
 
-    for index in range(len(reading.errors)):
+    for index, error in enumerate(reading.errors):
         frames = stacks.get(index, [])
-        if index and not frames:
+        is_remark = error.role is Role.WARNING and not error.survived
+        if is_remark or (index and not frames):
             unowned.errors.append(index)
             continue
         involved = _in_frames(frames, app)
@@ -112,13 +114,16 @@ def _fault(
 ) -> Fault:
     errors = [reading.errors[index] for index in group.errors]
     error = errors[0] if errors else None
-    frames = stacks.get(group.errors[0], []) if errors else []
-    if is_main and not frames and not group.announcement:
+    is_remark = error is not None and error.role is Role.WARNING and not error.survived
+    frames = stacks.get(group.errors[0], []) if errors and not is_remark else []
+    if is_main and not frames and not group.announcement and not is_remark:
         # The error was quoted above its log, or the log stops before it.
         raised = (
             stacks[index] for index in group.errors if index in stacks and not reading.errors[index].survived
         )
         frames = stacks.get(None) or next(raised, [])
+    elif is_main and is_remark:
+        frames = stacks.get(None, [])
     addons = _in_frames(frames, app)
     if group.addon:
         addons.append(Involved(name=group.addon, part="failed"))
@@ -136,7 +141,7 @@ def _fault(
     packages = list(dict.fromkeys(frame.name for frame in _last_packages(code)))
     text = error.text if error and (error.role is not Role.WRAPPER or not group.announcement) else None
     text = text or group.announcement
-    if error and error.role is Role.WARNING and not error.survived:
+    if is_remark:
         text = group.announcement
     is_cut = is_main and not text and stops_mid_run(reading)
     return Fault(

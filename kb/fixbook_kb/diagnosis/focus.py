@@ -15,7 +15,9 @@ FAILED_TO_LOAD = Pattern(
     r"|Error running (?:install\.py|preload\(\))|Error loading script"
     r"|Error (?:executing callback (?:ui_|before_ui|app_started)|calling: .*[\\/]ui\b)"
 )
-_LATER, _NOT_LOADED, _RAISED, _OTHER, _REMARK = range(5)
+# An add-on that goes on without one of these has lost nothing that most people use.
+_SPEED_UP = Pattern(r"(?:named '|requires )(?:triton|sageattention|flash_attn|xformers|apex|deepspeed)\b")
+_LATER, _NOT_LOADED, _RAISED, _OTHER, _REMARK, _NOTHING = range(6)
 
 
 def starts_of(reading: Reading) -> dict[str | None, int]:
@@ -52,6 +54,8 @@ def focused(reading: Reading) -> Reading:
         is_announced = error.role is Role.ERROR and any(line.error == index for line in announcements)
         if is_announced or not_loaded.intersection(frame.name for frame in stacks.get(index, [])):
             return _NOT_LOADED
+        if _SPEED_UP.search(error.text) and not reading.prose:
+            return _NOTHING
         return _RAISED if index in stacks else _OTHER if error.role is Role.WRAPPER else _REMARK
 
     ranks = list(map(importance, range(len(reading.errors))))
@@ -59,7 +63,9 @@ def focused(reading: Reading) -> Reading:
 
     def moved_error(index: int) -> Error:
         error = reading.errors[index]
-        return replace(error, role=Role.WARNING, survived=False) if ranks[index] == _REMARK else error
+        return replace(error, role=Role.WARNING, survived=False) if ranks[index] >= _REMARK else error
+
+    lines = [line for line in reading.lines if line.error is None or ranks[line.error] != _NOTHING]
 
     def moved_line(line: Line) -> Line:
         if line.error is None:
@@ -67,6 +73,4 @@ def focused(reading: Reading) -> Reading:
         is_demoted = line.role is Role.ERROR and ranks[line.error] == _REMARK
         return replace(line, error=order.index(line.error), role=Role.WARNING if is_demoted else line.role)
 
-    return replace(
-        reading, errors=tuple(map(moved_error, order)), lines=tuple(map(moved_line, reading.lines))
-    )
+    return replace(reading, errors=tuple(map(moved_error, order)), lines=tuple(map(moved_line, lines)))
