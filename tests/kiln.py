@@ -1,6 +1,7 @@
 """The tracker of a made-up project in another field: a controller for pottery kilns."""
 
 import json
+import re
 
 from fixbook_kb.threads.readers import thread_from_github
 
@@ -39,6 +40,16 @@ ISSUES = [
     issue(4, "Aborts during warm-up", f"It gave up after a minute.\n{PROBE_ERROR.replace('2', '1')}"),
 ]
 THREADS = [thread_from_github(each) for each in ISSUES]
+
+
+def finished(draft, fix="Splice the cable."):
+    """The text of a draft, with what a reviewer must write."""
+    for field, value in {
+        "title": '"The machine stops with a fault"',
+        "cause": '"A wire has come loose."',
+    }.items():
+        draft = re.sub(rf"(?m)^{field} = .*", f"{field} = {value}", draft)
+    return re.sub(r'"TODO: [^"]*"', '"Reported by a potter"', draft).replace('text = ""', f'text = "{fix}"')
 
 
 def write_export(path, issues=ISSUES):

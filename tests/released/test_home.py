@@ -13,7 +13,7 @@ from fixbook.settings.github import GitHubSettings
 from tests.bot.discord.rig import EMPTY, FUSE, running, said
 from tests.bot.github.rig import SECRET, Bot, Loop, until
 from tests.bot.github.scripted import BOT, TOKEN, ScriptedGitHub
-from tests.kiln import PROBE_ERROR
+from tests.kiln import PROBE_ERROR, finished
 from tests.library import ids
 from tests.released.people import familiar_server
 from tests.released.record import GLAZE, TOAST, site
@@ -63,9 +63,11 @@ def test_the_settings_and_own_cases_are_in_use(book):
     assert answer.matches[0].to_try[0].id == "fb23647e"
 
 
-def test_the_waiting_draft_can_be_accepted_and_the_reviewed_are_not_proposed_again(command):
+def test_the_waiting_draft_can_be_accepted_and_the_reviewed_are_not_proposed_again(command, files):
     waiting = "thermocouple-on-channel-reads-open-circuit-35f832"
     assert waiting in command("draft", "--list")
+    path = files / "drafts" / f"{waiting}.toml"
+    path.write_text(finished(path.read_text()))
     command("draft", "--accept", waiting)
     assert json.loads(command("ask", PROBE_ERROR, "--json"))["matches"][0]["id"] == waiting
     assert command("draft") == ""

@@ -80,7 +80,7 @@ def _new(book: Fixbook, arguments: argparse.Namespace) -> int:
     except FileExistsError:
         raise BadInput(f"{path} exists already") from None
     print(path)
-    print("Fill it in, then check it with `fixbook cases lint`.", file=sys.stderr)
+    print("It goes live when no TODO is left in it. Check it with `fixbook cases lint`.", file=sys.stderr)
     return 0
 
 

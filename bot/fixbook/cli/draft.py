@@ -10,7 +10,7 @@ from pathlib import Path
 from fixbook.book import Fixbook
 from fixbook.cli.progress import progress_bar
 from fixbook.cli.thread_files import SkipLog
-from fixbook.curation.drafts import Drafts
+from fixbook.curation.drafts import AlreadyACase, Drafts
 from fixbook_index.threads.layout import store_path
 from fixbook_index.threads.repeats import draft_repeat, repeated_faults
 from fixbook_index.threads.store import ThreadStore
@@ -78,7 +78,12 @@ def _from_files(drafts: Drafts, arguments: argparse.Namespace) -> None:
             print(_json_line(thread.repo, thread.number, found))
             continue
         for draft in found:
-            _print_row(drafts.add(draft), len(draft.fixes), len(draft.confirmed), draft.error or draft.title)
+            try:
+                _print_row(
+                    drafts.add(draft), len(draft.fixes), len(draft.confirmed), draft.error or draft.title
+                )
+            except AlreadyACase as known:
+                print(f"{thread.name}: {known}", file=sys.stderr)
     skipped.report(threads_found=seen)
     if not arguments.json:
         _say_what_next(drafts)
@@ -106,7 +111,7 @@ def _without_a_case(
 ) -> Iterator[tuple[tuple[tuple[str, int], ...], Draft]]:
     for repeat in repeated_faults(store, progress=progress_bar):
         draft = draft_repeat(store, repeat)
-        if not draft or drafts.was_reviewed(draft.id):
+        if not draft or drafts.was_reviewed(draft):
             continue
         # The whole post, since a case may need more than the error line to be sure.
         if book.ask(f"{draft.title}\n{draft.report}", similar=0).verdict != "match":

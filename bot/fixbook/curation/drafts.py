@@ -1,34 +1,56 @@
 """The review folder, `FIXBOOK_HOME/drafts`. A draft answers nobody until it is accepted."""
 
-import os
-import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
+from fixbook.curation.draft_files import (
+    DRAFT_ID,
+    DraftSummary,
+    case_id_of,
+    revision_of,
+    summary_of,
+    write_whole,
+)
+from fixbook.library.sources import own_layers
+from fixbook_kb.cases.library import CaseFile, load_library, read_case
+from fixbook_kb.cases.model import Case
 from fixbook_kb.logs.intake.decode import decode
 from fixbook_kb.problems import BadInput, BrokenCase, LimitExceeded
 from fixbook_kb.threads.casefile import HEADER, case_text
 from fixbook_kb.threads.drafting import Draft, draft_error, draft_thread
 from fixbook_kb.threads.model import Thread
-from fixbook_kb.tomlfile import parse_toml
+from fixbook_kb.threads.review import review_problems
+from fixbook_kb.threads.signature import propose_signature
 
 if TYPE_CHECKING:
     from fixbook.book import Fixbook
 
 MAX_DRAFT_BYTES = 200_000
-
-# Windows keeps a few names for its devices.
-_ID = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*", re.ASCII)
+_REJECTED = "# Rejected.\n"
 
 
 class UnknownDraft(BadInput):
-    """No draft has this id."""
+    """No draft waits under this id."""
+
+
+class DraftChanged(BadInput):
+    """Somebody else saved the draft first. `text` is theirs."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__("The draft was changed after you opened it, so your text is not saved.")
+        self.text = text
+
+
+class AlreadyACase(BadInput):
+    def __init__(self, case_id: str) -> None:
+        super().__init__(f"A draft of this fault was accepted, and is now the case {case_id}.")
+        self.case_id = case_id
 
 
 class DraftNotReady(BrokenCase):
@@ -39,15 +61,6 @@ class DraftNotReady(BrokenCase):
         self.problems = problems
 
 
-@dataclass(frozen=True)
-class DraftSummary:
-    id: str
-    title: str
-    error: str | None
-    fixes: int
-    confirmed: int
-
-
 class Drafts:
     def __init__(self, book: "Fixbook") -> None:
         self._book = book
@@ -55,14 +68,24 @@ class Drafts:
         self._cases = book.settings.home / "cases"
 
     def add(self, draft: Draft) -> str:
-        """Returns its id. A draft that is already waiting keeps its edits."""
+        """The id of the one draft of this fault, which keeps its edits even if it had been rejected."""
         with self._locked():
-            if not self._file(draft.id).exists():
-                _write(self._file(draft.id), case_text(draft))
-        return draft.id
+            draft_id = self.find(draft) or draft.id
+            waiting, reviewed = self._file(draft_id), self._file(draft_id, "reviewed")
+            if case_id := self.accepted_as(draft_id):
+                raise AlreadyACase(case_id)
+            if not waiting.exists():
+                earlier = reviewed.exists() and _text(reviewed).removeprefix(_REJECTED)
+                write_whole(waiting, earlier or case_text(draft))
+                reviewed.unlink(missing_ok=True)
+        return draft_id
 
     def add_thread(self, thread: Thread) -> list[str]:
-        return [self.add(draft) for draft in draft_thread(thread)]
+        ids = []
+        for draft in draft_thread(thread):
+            with suppress(AlreadyACase):
+                ids.append(self.add(draft))
+        return ids
 
     def add_error(self, text: str) -> str:
         """Start a draft from an error or a log. Its fix is left for the reviewer to write."""
@@ -71,64 +94,141 @@ class Drafts:
             raise BadInput("There is no text to make a draft from.")
         return self.add(draft)
 
-    def was_reviewed(self, draft_id: str) -> bool:
-        return self._file(draft_id, "reviewed").exists()
+    def find(self, draft: Draft) -> str | None:
+        """The id of a waiting or reviewed draft of the same fault."""
+        key = draft.error and propose_signature(draft.error).key
+        for each in (*self._summaries(), *self._summaries("reviewed")):
+            if each.id == draft.id or (key and each.error and propose_signature(each.error).key == key):
+                return each.id
+        return None
+
+    def was_reviewed(self, draft: Draft) -> bool:
+        return bool((draft_id := self.find(draft)) and not self._file(draft_id).exists())
+
+    def accepted_as(self, draft_id: str) -> str | None:
+        """The live case that this draft has become."""
+        reviewed = self._file(draft_id, "reviewed")
+        if self._file(draft_id).exists() or not reviewed.exists() or _text(reviewed).startswith(_REJECTED):
+            return None
+        case = self._book.case(case_id_of(reviewed))
+        return case.id if case else None
 
     def path(self, draft_id: str) -> Path:
-        if not self._file(draft_id).is_file():
-            raise UnknownDraft(f"There is no draft {draft_id!r}. `fixbook draft --list` shows them.")
-        return self._file(draft_id)
+        if self._file(draft_id).is_file():
+            return self._file(draft_id)
+        if case_id := self.accepted_as(draft_id):
+            raise UnknownDraft(f"The draft {draft_id} was accepted, and is now the case {case_id}.")
+        raise UnknownDraft(f"There is no draft {draft_id!r}. `fixbook draft --list` shows them.")
 
     def read(self, draft_id: str) -> str:
-        return decode(self.path(draft_id).read_bytes())
+        return _text(self.path(draft_id))
 
-    def save(self, draft_id: str, text: str) -> None:
-        """Keep an edit even if it is unfinished: `problems` says what is still wrong."""
+    def save(self, draft_id: str, text: str, *, revision: str | None = None) -> None:
+        """Keep an edit even if it is unfinished: `problems` says what is still wrong.
+
+        `revision` is `revision_of` the text that the edit began with. Saving one text twice is harmless.
+        """
         if len(text.encode(errors="replace")) > MAX_DRAFT_BYTES:
             raise LimitExceeded(f"The draft is past the limit of {MAX_DRAFT_BYTES // 1000} kB.")
         with self._locked():
-            _write(self.path(draft_id), text.replace("\r\n", "\n"))
+            stored = self._file(draft_id, "" if self._file(draft_id).exists() else "reviewed")
+            if stored.exists() and revision_of(_text(stored).removeprefix(_REJECTED)) == revision_of(text):
+                return
+            if revision is not None and revision != revision_of(theirs := self.read(draft_id)):
+                raise DraftChanged(theirs)
+            write_whole(self.path(draft_id), text.replace("\r\n", "\n"))
+
+    def library_problem(self) -> str | None:
+        """A broken case file or a missing folder, named. While there is one, no change to cases goes live."""
+        try:
+            load_library(own_layers(self._book.settings), self._book.apps)
+        except BadInput as problem:
+            return str(problem)
+        return None
 
     def problems(self, draft_id: str) -> list[str]:
         """What stands in the way of accepting it."""
         with self.as_case(draft_id) as file:
-            taken = file.stem in self._book.case_ids() or (self._cases / file.name).exists()
-            if taken:
-                return [f"id: there is already a case {file.stem}; give the draft another id"]
-            return [problem.replace(f"{file}: ", "") for problem in self._book.lint(file)]
+            if problem := self.library_problem():
+                return [f"mend the other cases first: {problem}"]
+            try:
+                case = read_case(CaseFile(file, file.read_bytes()), self._book.apps)
+                if not isinstance(case, Case):
+                    return ["disabled: a draft adds a case, and cannot turn one off"]
+                found = [*self._clashes(case, file)] or [*self._book.lint(file), *review_problems(case)]
+            except BrokenCase as broken:
+                found = [str(broken)]
+            return [problem.replace(f"{file}: ", "") for problem in found]
 
     @contextmanager
     def as_case(self, draft_id: str) -> Iterator[Path]:
         """A copy that is named after the id inside it, which the reviewer may have changed."""
         path = self.path(draft_id)
         with tempfile.TemporaryDirectory() as folder:
-            copy = Path(folder, f"{_case_id(path)}.toml")
+            copy = Path(folder, f"{case_id_of(path)}.toml")
             copy.write_bytes(path.read_bytes())
             yield copy
 
     def accept(self, draft_id: str) -> str:
-        """Lint the draft and make it a live case. Returns the case's id."""
-        with self._locked():
+        """Make it a live case, or change nothing. Returns the case's id, also when asked again."""
+        with self._locked(), ExitStack() as undo:
+            if case_id := self.accepted_as(draft_id):
+                return case_id
             if problems := self.problems(draft_id):
                 raise DraftNotReady(draft_id, problems)
-            case_id = _case_id(self.path(draft_id))
-            _write(self._cases / f"{case_id}.toml", self.read(draft_id).removeprefix(HEADER))
+            path = self.path(draft_id)
+            case = read_case(CaseFile(path, path.read_bytes()), self._book.apps)
+            assert isinstance(case, Case)
+            for old in self._own_files([case.id, *case.aliases])[0]:
+                undo.callback(self._keep(old, self.folder / "replaced").replace, old)
+            write_whole(live := self._cases / f"{case.id}.toml", _text(path).removeprefix(HEADER))
+            undo.callback(live.unlink)
+            self._book.refresh()
             self._retire(draft_id)
-        self._book.refresh()
-        return case_id
+            undo.pop_all()
+        return case.id
 
     def reject(self, draft_id: str) -> None:
         with self._locked():
-            self._retire(draft_id)
+            reviewed = self._file(draft_id, "reviewed")
+            if self._file(draft_id).exists() or not (
+                reviewed.exists() and _text(reviewed).startswith(_REJECTED)
+            ):
+                text = self.read(draft_id)
+                self._retire(draft_id)
+                write_whole(reviewed, _REJECTED + text)
+
+    def _clashes(self, case: Case, file: Path) -> Iterator[str]:
+        live = self._cases / file.name
+        # The same text is what an accept leaves that was killed half way.
+        is_own = live.exists() and _text(live) == _text(file).removeprefix(HEADER)
+        if not is_own and (self._book.case(case.id) or live.exists()):
+            yield f"id: there is already a case {case.id}; give the draft another id"
+        for path in (path for layer in self._own_files(case.aliases)[1:] for path in layer):
+            yield f"aliases: {path} would win over this case; rename it in that folder"
+
+    def _own_files(self, ids: list[str]) -> list[list[Path]]:
+        """Those with one of these ids: in the home, then in each of `case_folders`."""
+        layers = own_layers(self._book.settings)
+        return [
+            [file.path for file in layer if read_case(file, self._book.apps).id in ids] for layer in layers
+        ]
 
     def _retire(self, draft_id: str) -> None:
         """The file is kept, so that edits are never lost and the fault is not proposed again."""
-        waiting = self.path(draft_id)
-        (self.folder / "reviewed").mkdir(exist_ok=True)
-        waiting.replace(self._file(draft_id, "reviewed"))
+        reviewed = self._file(draft_id, "reviewed")
+        reviewed.parent.mkdir(exist_ok=True)
+        if reviewed.exists():
+            self._keep(reviewed, self.folder / "replaced")
+        self._file(draft_id).replace(reviewed)
+
+    def _keep(self, path: Path, folder: Path) -> Path:
+        folder.mkdir(exist_ok=True)
+        names = (folder / f"{path.stem}.{number}.toml" for number in count(1))
+        return path.replace(next(name for name in names if not name.exists()))
 
     def _file(self, draft_id: str, subfolder: str = "") -> Path:
-        if not _ID.fullmatch(draft_id):
+        if not DRAFT_ID.fullmatch(draft_id):
             raise UnknownDraft(f"{draft_id[:70]!r} is not a draft's id: those are lower case and hyphens.")
         return self.folder / subfolder / f"{draft_id}.toml"
 
@@ -136,44 +236,14 @@ class Drafts:
         self.folder.mkdir(parents=True, exist_ok=True)
         return FileLock(self.folder / ".lock")
 
+    def _summaries(self, subfolder: str = "") -> Iterator[DraftSummary]:
+        paths = sorted((self.folder / subfolder).glob("*.toml"))
+        return (summary_of(path) for path in paths if DRAFT_ID.fullmatch(path.stem))
+
     def list(self) -> list[DraftSummary]:
         """The waiting drafts, those with a confirmed fix first."""
-        found = [_summary(path) for path in self.folder.glob("*.toml") if _ID.fullmatch(path.stem)]
-        return sorted(found, key=lambda draft: (not draft.confirmed, draft.id))
+        return sorted(self._summaries(), key=lambda draft: (not draft.confirmed, draft.id))
 
 
-def _values(path: Path) -> dict[str, Any]:
-    try:
-        return parse_toml(path.read_bytes(), name=path.name)
-    except (BadInput, OSError):
-        return {}
-
-
-def _case_id(path: Path) -> str:
-    named = _values(path).get("id")
-    return named if isinstance(named, str) and _ID.fullmatch(named) else path.stem
-
-
-def _summary(path: Path) -> DraftSummary:
-    values = _values(path)
-    lists = {key: value for key, value in values.items() if isinstance(value, list)}
-    messages, fixes = lists.get("messages", []), lists.get("fixes", [])
-    outcomes = [fix.get("outcome") for fix in fixes if isinstance(fix, dict) and fix.get("text")]
-    return DraftSummary(
-        id=path.stem,
-        title=str(values.get("title", "(not valid TOML)")),
-        error=str(messages[0]) if messages else None,
-        fixes=len(outcomes),
-        confirmed=outcomes.count("confirmed"),
-    )
-
-
-def _write(path: Path, text: str) -> None:
-    """Whole or not at all, whenever the process is killed or the disk fills."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.stem}.partial")
-    with partial.open("wb") as file:
-        file.write(text.encode(errors="replace"))
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+def _text(path: Path) -> str:
+    return decode(path.read_bytes())

@@ -87,7 +87,9 @@ def _index_of(shelf: Shelf, layers: Sequence[Sequence[CaseFile]]) -> CaseIndex:
     with suppress(BrokenCase):
         shelf.refresh()  # So that the library's vectors are made once, and kept.
     return build_index(
-        load_library(layers, shelf.apps), shelf.encoder, previous=stored_index(shelf.settings.home)
+        load_library(layers, shelf.apps, unfinished=True),
+        shelf.encoder,
+        previous=stored_index(shelf.settings.home),
     )
 
 

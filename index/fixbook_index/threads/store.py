@@ -87,7 +87,8 @@ class ThreadStore:
         """Store what is new or differs. An old export never replaces a newer copy of a thread."""
         rows, changes = {}, Changes()
         for thread in threads:
-            mark = digest(thread.model_dump_json())
+            # Without its newest field, a thread has the digest that an older fixbook gave it.
+            mark = digest(thread.model_dump_json(exclude=None if thread.resolution else {"resolution"}))
             key = (thread.repo, thread.number)
             known = self._rows("SELECT digest FROM threads WHERE repo = ? AND number = ?", *key)
             if known and (known[0][0] == mark or self._has_newer(thread)):

@@ -11,6 +11,7 @@ from fixbook_kb.apps.library import Apps, bundled_apps
 from fixbook_kb.cases.conditions import apps_in
 from fixbook_kb.cases.model import CASE_FORMAT, Case, CaseId
 from fixbook_kb.cases.patterns import compile_pattern
+from fixbook_kb.cases.unfinished import publishable
 from fixbook_kb.problems import BadInput, BrokenCase
 from fixbook_kb.record import Record, describe_invalid
 from fixbook_kb.tomlfile import parse_toml
@@ -91,8 +92,13 @@ def _patterns(case: Case) -> Iterator[tuple[str, str]]:
             yield from ((f"signatures[{number}].{name}", pattern) for pattern in getattr(signature, name))
 
 
-def load_library(layers: Iterable[Iterable[CaseFile]], apps: Apps | None = None) -> list[Case]:
-    """The cases of each layer add to those before, and replace or disable them by id or alias."""
+def load_library(
+    layers: Iterable[Iterable[CaseFile]], apps: Apps | None = None, *, unfinished: bool = False
+) -> list[Case]:
+    """The cases of each layer add to those before, and replace or disable them by id or alias.
+
+    A case that still holds placeholders is left out, unless it is wanted for lint or a trial.
+    """
     cases: dict[str, Case] = {}
     for layer in layers:
         renamed = {alias: case.id for case in cases.values() for alias in case.aliases}
@@ -102,6 +108,10 @@ def load_library(layers: Iterable[Iterable[CaseFile]], apps: Apps | None = None)
             if entry.id in seen:
                 raise BrokenCase(f"{file.path}: id: {entry.id} is also the id in {seen[entry.id]}")
             seen[entry.id] = file.path
+            if isinstance(entry, Case) and not unfinished:
+                if not (finished := publishable(entry)):
+                    continue
+                entry = finished
             for name in [entry.id, *(entry.aliases if isinstance(entry, Case) else [])]:
                 if name == entry.id or name not in seen:
                     cases.pop(renamed.get(name, name), None)

@@ -11,6 +11,7 @@ from fixbook_kb.apps.library import Apps
 from fixbook_kb.cases.fault_facts import FAULT_CAPTURES
 from fixbook_kb.cases.model import Case, Fix
 from fixbook_kb.cases.patterns import compile_pattern
+from fixbook_kb.cases.unfinished import shown_texts, unfinished_fields
 
 # The projects' and vendors' own sites, subdomains included. File lockers and link shorteners carry malware.
 LINK_HOSTS = (
@@ -51,7 +52,6 @@ _RISKY = re.compile(
     r"|weights_only=False|--disable-safe-unpickle|TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD",
     re.IGNORECASE,
 )
-UNFINISHED = "TODO"
 # Fields that are filled in whole, or not at all.
 _EXACT = ("commands", "target", "flag", "variable", "version")
 
@@ -73,9 +73,8 @@ def lint_case(
         name.decode() if isinstance(name, bytes) else name for each in patterns for name in each.groupindex
     }
     captures |= FAULT_CAPTURES if case.basis != "case" else set()
-    for field, text in _shown_texts(case):
-        if text.startswith(UNFINISHED):
-            yield f"{field}: still to be written"
+    yield from (f"{field}: still to be written" for field in unfinished_fields(case))
+    for field, text in shown_texts(case):
         yield from (f"{field}: {problem}" for problem in link_problems(text, link_hosts))
         for name, has_fallback in placeholders(text):
             if name not in KNOWN_PLACEHOLDERS and name not in captures:
@@ -116,16 +115,6 @@ def _fix_problems(fixes: list[Fix]) -> Iterator[str]:
         ):
             yield f"fixes[{number}].warning: turning a safety check off needs one, and a safer fix above"
         has_safer = has_safer or not fix.warning
-
-
-def _shown_texts(case: Case) -> Iterator[tuple[str, str]]:
-    yield from (("title", case.title), ("cause", case.cause))
-    yield from (("sources", source) for source in case.sources)
-    for number, fix in enumerate(case.fixes):
-        for name in ("text", "why", "otherwise", "warning", "target", "flag", "variable", "version"):
-            yield f"fixes[{number}].{name}", getattr(fix, name) or ""
-        yield from ((f"fixes[{number}].commands", command) for command in fix.commands)
-        yield from ((f"fixes[{number}].sources", source) for source in fix.sources)
 
 
 def _is_allowed(link: str, hosts: Collection[str]) -> bool:

@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from fixbook_kb.cases.unfinished import STAND_IN_LINE, STAND_IN_LOOKALIKE
+
 
 def case_template(id: str) -> str:
     return f"""\
@@ -11,20 +13,20 @@ title = "TODO: the fault, in plain words"
 checked = {date.today()}
 cause = "TODO: what happened, in a sentence or two"
 # Error lines as they are printed. Single quotes keep backslashes as they are.
-messages = ['SomeError: the line as it is printed']
+messages = ['SomeError: {STAND_IN_LINE}']
 symptoms = ["TODO: how somebody would describe it without a log"]
 # What is true of every machine with this fault, such as "os == windows".
 conditions = []
 sources = ["TODO: a link to where it was reported"]
 example = '''
-SomeError: the line as it is printed
+SomeError: {STAND_IN_LINE}
 '''
 near_miss = '''
-SomeError: a line that looks alike and has another cause
+SomeError: {STAND_IN_LOOKALIKE}
 '''
 
 [[signatures]]
-pattern = 'the line as it is printed'
+pattern = '{STAND_IN_LINE}'
 
 [[fixes]]
 id = "first"

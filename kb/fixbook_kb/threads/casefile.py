@@ -6,7 +6,9 @@ from typing import Any
 
 import tomli_w
 
+from fixbook_kb.cases.kinds import guess_kind
 from fixbook_kb.cases.model import CASE_FORMAT
+from fixbook_kb.cases.unfinished import UNFINISHED
 from fixbook_kb.environment.read import read_environment
 from fixbook_kb.threads.drafting import Draft, DraftFix
 from fixbook_kb.threads.faults import read_text
@@ -23,26 +25,33 @@ def case_text(draft: Draft) -> str:
         "id": draft.id,
         "title": _literal(draft.title),
         "checked": date.today(),
-        "cause": _literal(draft.cause or f"Others reported this as: {draft.error or draft.title}"),
+        "cause": _literal(draft.cause or f"{UNFINISHED}: what happened, in a sentence or two"),
         "messages": [draft.error] if draft.error else [],
         "symptoms": [draft.title],
         "conditions": [],
-        "sources": list(draft.sources),
+        "sources": list(draft.sources) or [f"{UNFINISHED}: where it was reported, or who had it"],
         "example": draft.error or draft.title,
         "near_miss": signature.near_miss if signature else "Something else went wrong",
     }
     tables = [("signatures", {"pattern": signature.pattern, "weak": signature.weak})] if signature else []
-    tables += [("fixes", _fix(fix)) for fix in draft.fixes] or [
-        ("fixes", {"text": "", "outcome": "suggested"})
+    tables += [("fixes", _fix(fix, number)) for number, fix in enumerate(draft.fixes, 1)] or [
+        ("fixes", {"id": "fix-1", "kind": "setting", "text": "", "outcome": "suggested"})
     ]
     # tomli-w would write short tables inline, which is awkward to edit.
     written = [f"\n[[{name}]]\n{tomli_w.dumps(table)}" for name, table in tables]
     return "".join([HEADER, _machine(draft), tomli_w.dumps(case), *written])
 
 
-def _fix(fix: DraftFix) -> dict[str, Any]:
+def _fix(fix: DraftFix, number: int) -> dict[str, Any]:
     commands = {"commands": [_literal(command) for command in fix.commands]} if fix.commands else {}
-    return {"text": _literal(fix.text), "outcome": fix.outcome, **commands, "sources": [fix.source]}
+    return {
+        "id": f"fix-{number}",
+        "kind": guess_kind(fix.text, fix.commands),
+        "text": _literal(fix.text),
+        "outcome": fix.outcome,
+        **commands,
+        "sources": [fix.source],
+    }
 
 
 def _literal(text: str) -> str:

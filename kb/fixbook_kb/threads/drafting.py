@@ -53,12 +53,12 @@ def draft_redacted_thread(thread: Thread) -> list[Draft]:
     return [_draft(thread, said, fault, faults) for fault in faults]
 
 
-def draft_error(text: str, *, source: str = "Asked of fixbook, and not answered") -> Draft:
+def draft_error(text: str) -> Draft:
     """A draft with no fix yet, from a report that nobody has discussed."""
     reading = read_text(text)
     error = _shown(root_error(reading) or next((line.text for line in reading.lines), ""))
     title = safe_title(error)
-    return Draft(id_of_error(error), title, error or None, None, (), (source,), reading.text)
+    return Draft(id_of_error(error), title, error or None, None, (), (), reading.text)
 
 
 def id_of_error(error: str) -> str:

@@ -18,7 +18,15 @@ class Comment(Record):
     created_at: Time | None = None
     url: str | None = None
     staff: bool = False  # An owner, member or collaborator of the project.
-    accepted: bool = False  # The accepted answer of a discussion.
+    accepted: bool = False  # A discussion's accepted answer, or the message marked as the solution.
+
+
+class Resolution(Record):
+    """What the tracker itself says of the outcome. A post that is marked as the solution is `accepted`."""
+
+    kind: Literal["solved", "commit", "pull-request"]  # Tagged as solved, or closed by a change to the code.
+    url: str | None = None
+    title: str = ""  # Of the commit or the pull request.
 
 
 class Thread(Record):
@@ -34,6 +42,7 @@ class Thread(Record):
     updated_at: Time | None = None
     url: str | None = None
     comments: tuple[Comment, ...] = ()
+    resolution: Resolution | None = None
 
     @property
     def name(self) -> str:

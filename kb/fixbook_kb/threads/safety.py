@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache
 
 from fixbook_kb.logs.redact import redact, secrets_in
-from fixbook_kb.threads.model import Comment, Thread
+from fixbook_kb.threads.model import Comment, Resolution, Thread
 
 LINK_REMOVED = "[link removed]"
 
@@ -15,10 +15,14 @@ _VENDOR_LINK = r"https://(?:download\.pytorch\.org|repo\.radeon\.com)/"
 
 def redacted(thread: Thread) -> Thread:
     comments = tuple(post.model_copy(update=_cleared(post)) for post in thread.comments)
-    return thread.model_copy(update={**_cleared(thread), "title": redact(thread.title), "comments": comments})
+    cleared = {**_cleared(thread), "title": redact(thread.title), "comments": comments}
+    if ended := thread.resolution:
+        url = ended.url and _without_credentials(ended.url)
+        cleared["resolution"] = Resolution(kind=ended.kind, url=url, title=redact(ended.title))
+    return thread.model_copy(update=cleared)
 
 
-def _cleared(post: Thread | Comment) -> dict[str, str | None]:
+def _cleared(post: Thread | Comment) -> dict[str, object]:
     return {"body": redact(post.body), "url": post.url and _without_credentials(post.url)}
 
 

@@ -28,6 +28,8 @@ _EMPTY_WORDS = {
 }
 _VARIABLE = re.compile(
     r"\[link removed\]|<(?:user|secret|email)>"
+    # The user's own pictures, captions and models, unlike a program's files, go by any name.
+    r"|[^\s'\"]{1,200}\.(?:png|jpe?g|webp|gif|bmp|tiff?|mp[34]|mov|mkv|webm|wav|npz|caption|safetensors|ckpt|gguf)\b"
     r"|(?:\b[A-Za-z]:|\.{3})\\[^'\"\n]*\\"  # A folder. The file's name often tells faults apart.
     r"|(?<![\w/])[~.]*/[^\s'\"]*/"
     r"|\b0x[0-9a-f]{9,}\b|\b[0-9a-f]{12,}\b"

@@ -28,6 +28,8 @@ def test_a_new_case_passes_lint_once_it_is_filled_in(fixbook, tmp_path):
     status, _, err = fixbook("cases", "lint")
     assert (status, f"{path}: title: still to be written" in err) == (2, True)
     path.write_text(path.read_text().replace("TODO: ", ""))
+    assert "messages: still to be written" in fixbook("cases", "lint")[2]
+    path.write_text(path.read_text().replace("as it is printed", "is cut").replace("looks alike", "is whole"))
     assert fixbook("cases", "lint")[0] == 0
 
 

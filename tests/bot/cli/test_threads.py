@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.kiln import PORT_ERROR, PROBE_ERROR, write_export
+from tests.kiln import PORT_ERROR, PROBE_ERROR, finished, write_export
 from tests.support import run_fixbook
 
 
@@ -18,7 +18,7 @@ def export(tmp_path):
     return write_export(tmp_path / "issues.jsonl")
 
 
-def test_from_an_export_to_a_live_case(fixbook, export):
+def test_from_an_export_to_a_live_case(fixbook, export, tmp_path):
     assert fixbook("import", export).stdout.startswith("4 new, 0 changed, 0 unchanged.")
     answer = json.loads(fixbook("ask", PROBE_ERROR, "--json").stdout)
     assert (answer["verdict"], {thread["number"] for thread in answer["threads"]}) == ("none", {1, 4})
@@ -28,6 +28,9 @@ def test_from_an_export_to_a_live_case(fixbook, export):
     draft_id = first.split()[0]
     assert "tightening the two screws" in fixbook("draft", "--show", draft_id).stdout
     assert json.loads(fixbook("draft", "--try", draft_id, PROBE_ERROR, "--json").stdout)["verdict"] == "match"
+    assert "cause: still to be written" in fixbook("draft", "--accept", draft_id).stderr
+    [path] = tmp_path.rglob(f"{draft_id}.toml")
+    path.write_text(finished(path.read_text()))
     assert fixbook("draft", "--accept", draft_id).returncode == 0
     assert json.loads(fixbook("ask", PROBE_ERROR, "--json").stdout)["matches"][0]["id"] == draft_id
 

@@ -1,8 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
-from fixbook.curation.drafts import DraftNotReady, Drafts, UnknownDraft
+from fixbook.curation.draft_files import revision_of
+from fixbook.curation.drafts import AlreadyACase, DraftChanged, DraftNotReady, Drafts, UnknownDraft
+from fixbook_kb.cases.template import case_template
 from fixbook_kb.problems import BadInput, LimitExceeded
-from tests.kiln import PORT_ERROR, PROBE_ERROR, THREADS
+from fixbook_kb.threads.readers import thread_from_github
+from tests.kiln import PORT_ERROR, PROBE_ERROR, THREADS, finished, issue
 from tests.library import own_book, write_case
 
 
@@ -18,6 +23,7 @@ def drafts(kiln):
 
 def test_a_draft_answers_nobody_until_it_is_accepted(kiln, drafts):
     [draft_id] = drafts.add_thread(THREADS[0])
+    drafts.save(draft_id, finished(drafts.read(draft_id)))
     assert kiln.ask(PROBE_ERROR).verdict == "none"
     assert drafts.accept(draft_id) == draft_id
     answer = kiln.ask(PROBE_ERROR.replace("2", "7"))
@@ -27,9 +33,9 @@ def test_a_draft_answers_nobody_until_it_is_accepted(kiln, drafts):
 
 def test_a_draft_from_an_error_needs_its_fix_written(drafts):
     draft_id = drafts.add_error(PORT_ERROR)
-    with pytest.raises(DraftNotReady, match=r"fixes\[0\]\.text"):
+    with pytest.raises(DraftNotReady, match=r"fixes\[0\]: a fix needs `text`"):
         drafts.accept(draft_id)
-    text = drafts.read(draft_id).replace('text = ""', 'text = "Join the dialout group."')
+    text = finished(drafts.read(draft_id))
     drafts.save(draft_id, text.replace(draft_id, "serial-port-denied"))
     assert drafts.accept(draft_id) == "serial-port-denied"
 
@@ -73,3 +79,125 @@ def test_bad_text_is_refused(drafts):
         drafts.add_error(" \n")
     with pytest.raises(LimitExceeded):
         drafts.save(drafts.add_error(PORT_ERROR), "#" * 300_000)
+
+
+@pytest.fixture
+def ready(drafts):
+    draft_id = drafts.add_error(PORT_ERROR)
+    drafts.save(draft_id, finished(drafts.read(draft_id)))
+    return draft_id
+
+
+def stored(home):
+    return {path: path.read_bytes() for name in ("cases", "drafts") for path in (home / name).rglob("*.toml")}
+
+
+def test_a_broken_file_is_named_and_accepting_changes_nothing(kiln, drafts, ready):
+    broken = write_case(kiln.settings.home).with_name("broken.toml")
+    broken.write_text("id = ")
+    before = stored(kiln.settings.home)
+    assert str(broken) in drafts.library_problem()
+    with pytest.raises(DraftNotReady, match=r"broken\.toml"):
+        drafts.accept(ready)
+    assert stored(kiln.settings.home) == before
+    broken.unlink()
+    assert drafts.accept(ready) == ready
+
+
+def test_a_file_that_breaks_during_an_accept_undoes_it(kiln, drafts, ready, monkeypatch):
+    before, refresh = stored(kiln.settings.home), kiln.refresh
+    broken = kiln.settings.home / "cases" / "broken.toml"
+    monkeypatch.setattr(kiln, "refresh", lambda: (broken.write_text("id = "), refresh()))
+    with pytest.raises(BadInput, match=r"broken\.toml"):
+        drafts.accept(ready)
+    broken.unlink()
+    assert stored(kiln.settings.home) == before
+
+
+def test_the_second_of_two_editors_is_told(drafts, ready):
+    opened = drafts.read(ready)
+    drafts.save(ready, opened + "# first\n", revision=revision_of(opened))
+    with pytest.raises(DraftChanged) as changed:
+        drafts.save(ready, opened + "# second\n", revision=revision_of(opened))
+    assert changed.value.text == drafts.read(ready) == opened + "# first\n"
+
+
+@pytest.mark.parametrize("action", ["accept", "reject"])
+def test_a_double_click_does_it_once(drafts, ready, action):
+    opened = drafts.read(ready)
+
+    def click(_):
+        drafts.save(ready, (opened + "# note\n").replace("\n", "\r\n"), revision=revision_of(opened))
+        return getattr(drafts, action)(ready)
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(click, range(2))) == [ready if action == "accept" else None] * 2
+    with pytest.raises(UnknownDraft):
+        drafts.save(ready, opened + "# too late\n")
+
+
+def test_a_rejected_draft_cannot_be_accepted(drafts, ready):
+    drafts.reject(ready)
+    with pytest.raises(UnknownDraft):
+        drafts.accept(ready)
+
+
+def test_an_alias_replaces_the_case_of_that_name(kiln, drafts, ready):
+    text = drafts.read(ready).replace(f'id = "{ready}"', f'id = "port-denied"\naliases = ["{ready}"]')
+    drafts.accept(ready)
+    other = drafts.add_error(PROBE_ERROR)
+    drafts.save(other, text)
+    assert drafts.accept(other) == "port-denied"
+    assert (kiln.case_ids(), kiln.ask(PORT_ERROR).verdict, kiln.lint()) == (["port-denied"], "match", [])
+    assert len(list((drafts.folder / "replaced").iterdir())) == 1
+
+
+def test_a_rejected_draft_is_reopened_with_its_notes(drafts, ready):
+    drafts.save(ready, text := drafts.read(ready) + "# first notes\n")
+    drafts.reject(ready)
+    assert drafts.list() == []
+    assert drafts.read(drafts.add_error(PORT_ERROR)) == text
+
+
+def test_one_fault_has_one_draft_and_then_one_case(drafts):
+    cat, beach = (f"ValueError: cannot read caption of {name}" for name in ("cat.png", "holiday_beach.jpg"))
+    draft_id = drafts.add_error(cat)
+    assert drafts.add_error(beach) == draft_id and "cat" not in draft_id.split("-")
+    drafts.save(draft_id, finished(drafts.read(draft_id)).replace(draft_id, "caption-unreadable"))
+    drafts.accept(draft_id)
+    with pytest.raises(AlreadyACase, match="caption-unreadable"):
+        drafts.add_error(beach)
+
+
+def test_a_template_is_not_live_and_its_left_overs_are_not_accepted(kiln, drafts, ready):
+    home, template = kiln.settings.home, case_template("my-case")
+    file = write_case(home).with_name("my-case.toml")
+    file.write_text(template)
+    kiln.refresh()
+    assert kiln.case_ids() == ["kettle-empty"]
+    half = template.replace("TODO: ", "").replace('symptoms = ["', 'symptoms = ["TODO: ')
+    file.write_text(half)
+    kiln.refresh()
+    assert (kiln.case("my-case").symptoms, kiln.case("my-case").messages) == (
+        ["the fault, in plain words"],
+        [],
+    )
+    drafts.save(ready, half.replace("my-case", "other-case"))
+    assert {"symptoms: still to be written", "messages: still to be written"} <= {*drafts.problems(ready)}
+
+
+def test_rubbish_is_not_accepted(drafts):
+    typed = drafts.add_error("asdf qwer zxcv")
+    drafts.save(typed, drafts.read(typed).replace('text = ""', 'text = "x"'))
+    fields = {problem.split(":")[0] for problem in drafts.problems(typed)}
+    assert fields >= {"title", "cause", "sources", "fixes[0].text"}
+    replies = ("bo", "Try turning it off and on lol"), ("ann", "Thanks, that worked!")
+    thread = thread_from_github(issue(1, "help pls", "BlenderError: the jug is not seated", *replies))
+    [unedited] = drafts.add_thread(thread)
+    assert {problem.split(":")[0] for problem in drafts.problems(unedited)} >= {"title", "cause"}
+
+
+def test_a_draft_must_answer_its_own_example(drafts, ready):
+    drafts.save(ready, drafts.read(ready).replace(f'example = "{PORT_ERROR}"', 'example = "The lid is open"'))
+    with pytest.raises(DraftNotReady, match="example: "):
+        drafts.accept(ready)

@@ -8,6 +8,7 @@ import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 from tests.bot.web.servers import COMMAND, HTML, KNOWN, LOG, TOKEN, UNKNOWN, serving, site_of
+from tests.kiln import finished
 from tests.library import AMBIGUOUS
 from tests.support import missing
 
@@ -207,7 +208,7 @@ async def test_a_maintainer_writes_a_case_without_scripts(visit):
     await sign_in(page)
     await press(page, "Start a draft")
     editor = page.get_by_label("The case file")
-    await editor.fill((await editor.input_value()).replace('text = ""', 'text = "Splice the cable."'))
+    await editor.fill(finished(await editor.input_value()))
     await page.get_by_label("Try it on a log").fill(UNKNOWN)
     await press(page, "Try")
     await expect(page.locator("#trial")).to_contain_text("This draft leads the answer")

@@ -12,6 +12,7 @@ from fixbook import BadInput
 from fixbook.curation.desk import Day
 from fixbook.web.chart import stacked
 from fixbook.web.sessions import SESSION_SECONDS, Sessions
+from tests import kiln
 from tests.bot.web.servers import KNOWN, TOKEN, UNKNOWN, hidden, multipart, serving, site_of
 from tests.library import AMBIGUOUS, write_case
 from tests.support import run_fixbook
@@ -116,11 +117,11 @@ async def test_an_unanswered_error_becomes_a_draft_and_then_a_live_case(tmp_path
 
         unfinished = await press("accept", draft + "# my note\n")
         assert unfinished.status == 400
-        assert "fixes[0].text" in await unfinished.text()
+        assert "fixes[0]" in await unfinished.text()
         assert "# my note" in await (await desk.get(editor.url.path)).text()
         assert (await press("try", "not toml", log=UNKNOWN)).status == 400
 
-        finished = draft.replace('text = ""', 'text = "Splice the cable."')
+        finished = kiln.finished(draft)
         assert "This draft leads" in await (await press("try", finished, log=UNKNOWN)).text()
         assert "does not lead" in await (await press("try", finished, log=KNOWN)).text()
         assert (await ask(desk, UNKNOWN))[0]["verdict"] == "none"

@@ -2,6 +2,7 @@ import tomllib
 
 import pytest
 
+from fixbook_kb.apps.library import bundled_apps
 from fixbook_kb.cases.lint import lint_case
 from fixbook_kb.cases.model import Case
 from fixbook_kb.cases.patterns import compile_pattern
@@ -151,7 +152,9 @@ def test_a_complete_draft_is_a_valid_case_with_the_machine_beside_it():
     [draft] = draft_thread(thread(ADVICE, ("ann", "That worked!"), body=body))
     text = case_text(draft)
     case = Case.model_validate(tomllib.loads(text))
-    assert list(lint_case(case, file_stem=draft.id, ids=[], link_hosts=[])) == []
+    assert list(lint_case(case, file_stem=draft.id, ids=[], link_hosts=[], apps=bundled_apps())) == [
+        "cause: still to be written"
+    ]
     assert '"os == windows"' in text and case.conditions == []
 
 
