@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from fixbook_kb.advice.machine import Machine
+from fixbook_kb.advice.quotation import quotable
 from fixbook_kb.advice.torch import choose_torch
 from fixbook_kb.environment.cards import gfx_override, main_card
 from fixbook_kb.environment.compatibility import companion, torch_index
@@ -65,12 +66,22 @@ def _addon(_: Machine, captures: Captures) -> str | None:
     return _plain(captures.get("addon"))
 
 
+def _setting_place(machine: Machine, captures: Captures) -> str:
+    """Where the option or input that an error speaks of is changed."""
+    places = machine.places
+    if places.node:
+        return f"the {node} node" if (node := quotable(captures.get("node"))) else places.node
+    option = re.split(r"[ =.]", quotable(captures.get("subject")) or "")[0]
+    return places.dataset if option in machine.profile.dataset_options else places.options
+
+
 _VALUES: dict[str, Callable[[Machine, Captures], str | None]] = {
     "python": lambda machine, _: machine.python,
     "app": lambda machine, _: machine.profile.name,
     "addon_word": lambda machine, _: addons.word if (addons := machine.profile.addons) else "add-on",
     "options_place": lambda machine, _: machine.places.options,
     "dataset_place": lambda machine, _: machine.places.dataset,
+    "setting_place": _setting_place,
     "addon": _addon,
     "addon_folder": lambda machine, captures: (
         (name := _plain(captures.get("folder", captures.get("addon")))) and machine.addon_folder(name)
@@ -91,7 +102,9 @@ _VALUES: dict[str, Callable[[Machine, Captures], str | None]] = {
     "gpu_count": lambda machine, _: str(count) if (count := machine.environment.gpu_count or 0) > 0 else None,
 }
 KNOWN_PLACEHOLDERS = frozenset(_VALUES)
-NEVER_UNKNOWN = frozenset(["app", "addon_word", "options_place", "dataset_place"])
+NEVER_UNKNOWN = frozenset(["app", "addon_word", "options_place", "dataset_place", "setting_place"])
+# Captures that may be a flag or a few words. Prose shows them in quotes, as the error's own.
+_QUOTED = ("subject", "other")
 
 
 def placeholders(text: str) -> list[tuple[str, bool]]:
@@ -116,7 +129,10 @@ class Filler:
 
     def text(self, text: str) -> str:
         def filled(found: re.Match[str]) -> str:
-            if value := self.value(found[1]):
+            if found[1] in _QUOTED:
+                if words := quotable(self.captures.get(found[1])):
+                    return f'"{words}"'
+            elif value := self.value(found[1]):
                 return value
             if found[2] is not None:
                 return found[2]

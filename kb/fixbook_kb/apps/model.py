@@ -54,6 +54,7 @@ class Places(Record):
 
     options: str = "your settings"
     dataset: str = "your dataset settings"
+    node: str | None = None  # The node that failed, in an app whose options are those of nodes.
 
 
 class Edition(Record):
@@ -123,6 +124,7 @@ class Profile(Record):
     runs: ProfileId | None = None  # Another app that does its work, and whose errors it shows.
     files: Files = Field(default_factory=Files)
     places: Places = Field(default_factory=Places)
+    dataset_options: WordList = []  # Those that are set with the dataset, and not with the rest.
     hosts: WordList = []  # Editions that are the same for every app, which the generic profile describes.
     unhosted: WordList = []  # Actions that are done in the app's own way in those too.
     signs: Signs = Field(default_factory=Signs)

@@ -86,6 +86,7 @@ class Case(Record):
     title: Text
     checked: date
     basis: Literal["case", "rule", "general"] = "case"  # `general` is a rung of an app's ladder.
+    error_only: bool = False  # In a rule: its signatures pass over prose and routine output.
     harmless: bool = False
     general: bool = False
     cause: Text

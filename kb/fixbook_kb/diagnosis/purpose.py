@@ -1,0 +1,25 @@
+"""Whether an error is the program's own refusal, whose words were written for its user."""
+
+from fixbook_kb.diagnosis.model import Fault
+from fixbook_kb.logs.patterns import Pattern
+
+_RAISES = Pattern(r"^\s*(?:raise \w|assert\b)")
+# What Python, the system and the array libraries say when code goes wrong by accident.
+_ACCIDENT = Pattern(
+    r"^(?:[\w.]+\.)?(?:Attribute|Type|Key|Index|Name|UnboundLocal|Syntax|Indentation|ZeroDivision|Recursion"
+    r"|Overflow|Memory|OutOfMemory|Unicode\w+|JSONDecode|Unpickling|Safetensor|ModuleNotFound|OS|Permission"
+    r"|CalledProcess|Accelerator)Error\b|^RuntimeError.*(?:[Tt]ensor|CUDA|cuDNN|HIP|dtype|shape|dimension"
+    r"|device|state_dict|Expected|Given |kernel)|\[(?:Errno|WinError) |cannot import name|No module named"
+    r"|DLL load|invalid literal|could not (?:convert|broadcast)|values to unpack|(?:index|object) out of range"
+    r"|unsupported operand|positional argument|keyword argument|has no attribute|empty sequence"
+    r"|(?i:not in (?:list|\[|\(list)|required input is missing)"
+)
+
+
+def is_on_purpose(fault: Fault) -> bool:
+    """The line of code settles it. Where the traceback does not show that, the wording does."""
+    if not fault.error or fault.raised_in == "package" or fault.stage == "page":
+        return False
+    if fault.error.startswith("AssertionError") or _RAISES.search(fault.source or ""):
+        return True
+    return not fault.source and not _ACCIDENT.search(fault.error)
