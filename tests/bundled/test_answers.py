@@ -187,8 +187,9 @@ def test_a_model_that_runs_commands_is_not_waved_through(book):
         "_pickle.UnpicklingError: Weights only load failed. This file can still be loaded.\n"
         "WeightsUnpickler error: Unsupported global: GLOBAL nt.system was not an allowed global by default."
     )
-    assert answer.verdict == "possible"
-    assert "delete it" in answer.matches[0].to_try[0].text
+    assert [match.id for match in answer.matches] == ["model-file-runs-commands"]
+    assert "delete it" in answer.steps[0].text
+    assert not any("WEIGHTS_ONLY" in step.text.upper() for step in answer.steps)
 
 
 def test_portable_comfyui_gets_its_own_python(book):

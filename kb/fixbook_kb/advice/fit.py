@@ -71,22 +71,28 @@ class Fitter:
             return None
         is_given = set(case.conditions) - set(supposed)
         open_ones = [each for each in checks if checks[each].state != "holds" and each not in is_given]
+        if base.has_no_card and _needs_a_card(fix, case):
+            return None
         machine = base.assuming(open_ones)
         if not (filler := _with_values(fix, Filler(machine, self.captures))) or not (
             what := _what(fix, filler)
         ):
             return None
-        unstated = [each for each in open_ones if not is_stated(each, what.text, machine.apps)]
+        remark = f"{filler.text(fix.text)} " if fix.do and fix.text else ""
+        unstated = [each for each in open_ones if not is_stated(each, remark + what.text, machine.apps)]
         if len(unstated) > _MOST_PROVISOS:
             return None
         opening = " and ".join(dict.fromkeys(proviso(each, machine.apps) for each in unstated))
         unconfirmed = [fact for each in open_ones for fact in checks[each].unknown_facts]
         target = _target(fix, filler)
+        opening = f"If {opening}: " if opening and fix.is_to_try else ""
+        # The profile's words are the step. The case's remark before them goes where there is no room.
+        has_room = len(opening + remark + what.text) <= MAX_STEP_LENGTH
         return Advice(
             fix=fix,
             step_id=_step_id(case, fix, target),
             target=target,
-            text=f"If {opening}: {what.text}" if opening and fix.is_to_try else what.text,
+            text=opening + (remark if has_room else "") + what.text,
             commands=what.commands,
             warning=" ".join(filter(None, [filler.text(fix.warning or ""), what.warning])) or None,
             unconfirmed=unconfirmed,
@@ -109,6 +115,14 @@ class Fitter:
 
 def _is_risky(condition: str) -> bool:
     return any(clause.fact in _RISKY_TO_ASSUME for clause in parse_condition(condition))
+
+
+def _needs_a_card(fix: Fix, case: Case) -> bool:
+    return any("{gpu_torch" in command for command in fix.commands) or any(
+        all(each.fact.startswith("gpu.") and each.operator in ("==", "in", "has") for each in clauses)
+        for clauses in map(parse_condition, [*case.conditions, *fix.conditions])
+        if clauses[0].fact != "gpu.count"
+    )
 
 
 def _implied(fix: Fix, case: Case, machine: Machine) -> list[str] | None:
@@ -165,12 +179,9 @@ def _with_values(fix: Fix, filler: Filler) -> Filler | None:
 
 
 def _what(fix: Fix, filler: Filler) -> Instruction | None:
-    text = filler.text(fix.text)
     if fix.do:
-        found = instruction(fix.do, filler)
-        if found and len(whole := f"{text} {found.text}".strip()) <= MAX_STEP_LENGTH:
-            return found._replace(text=whole)
-        return found
+        return instruction(fix.do, filler)
+    text = filler.text(fix.text)
     try:
         commands = fit_commands(fix.commands, filler, beyond_pins=fix.beyond_pins or not fix.is_to_try)
     except AgainstPins:

@@ -36,6 +36,11 @@ class Machine:
     def places(self) -> Places:
         return (self.edition and self.edition.places) or self.profile.places
 
+    @property
+    def has_no_card(self) -> bool:
+        """A container is shown no card until it is started with one, so there the count proves nothing."""
+        return self.environment.gpu_count == 0 and not (self.environment.gpus or self.environment.container)
+
     @cached_property
     def _editions(self) -> list[Edition]:
         """Those in question. A host such as Pinokio shows in every path, so it is not supposed."""

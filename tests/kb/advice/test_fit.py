@@ -132,3 +132,17 @@ def test_a_format_1_fix_keeps_its_released_id_and_gets_a_kind():
 def test_lint_refuses(fix, problem):
     assert problem in " ".join(step_problems(case_with(fix), bundled_apps()))
     assert list(step_problems(case_with(SETTING), bundled_apps())) == []
+
+
+def test_a_machine_without_a_card_gets_no_fix_for_one():
+    case = case_with({**SETTING, "conditions": ["gpu.vendor == amd"]}, {"do": "add-flag", "flag": "cpu"})
+    fitter = Fitter(Machine(Environment(app="comfyui", gpu_count=0), bundled_apps()))
+    assert [each.target for each in advise(case, fitter, {})] == ["--cpu"]
+    assert len(advice(case, {"app": "comfyui"})) == 2
+
+
+def test_a_remark_gives_way_to_the_condition_and_the_action():
+    case = case_with({"do": "update-app", "text": "Old. " * 40, "conditions": ["gpu.vendor == amd"]})
+    [known], [unknown] = advice(case, {"gpu.vendor": "amd"}), advice(case)
+    assert known.text.startswith("Old.")
+    assert unknown.text.startswith("If your card is from AMD: Update")

@@ -77,6 +77,7 @@ NOT_FACTS = [
 ]
 
 SAID = [
+    ("My server has no GPU at all, only a CPU.", {"gpu_count": 0}),
     ("7900xtx on win11, zluda", {"arch": "gfx1100", "os": "windows", "backend": "zluda"}),
     ("GTX2080", {"arch": "sm_75"}),
     ("显卡是4060ti 16g，系统win10，python版本3.10.11", {"name": "RTX 4060 Ti", "vram_mb": 16384, "os": "windows", "python": "3.10.11"}),
@@ -95,6 +96,8 @@ SAID = [
 ]  # fmt: skip
 
 NOT_SAID = [
+    "It says that I have no GPU.",
+    "I have no GPU in the list of devices",
     "It stops at step 3060 with 1080 pictures, 4090 MB used",
     "My friend has an RTX 4090",
     "I used to have a 1080 ti",

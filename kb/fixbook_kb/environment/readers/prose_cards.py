@@ -76,6 +76,12 @@ _COUNT = (
     rf"\b(?:have|has|got|own|only) (?:only |just )?({'|'.join(_COUNTS)}) "
     r"(?:gpus?|(?:graphics|video) cards?)\b"
 )
+# Their own word for it. "It says that I have no GPU" and "no GPU is found" are the complaint of those with one.
+_NO_CARD = (
+    r"(?:^|[.!?,;]\s+)(?:(?:i|we|(?:my|our|this|the) (?:\w+ )?(?:pc|computer|laptop|server|machine|vm)) "
+    r"(?:(?:have|has) no|(?:do|does) ?n[o'’]?t (?:have|own) (?:a|any))) (?:gpu|(?:graphics|video) card)"
+    r"(?: at all)?\s*(?:[.!,;]|$|\b(?:and|so|but)\b)"
+)
 _MAX_MENTIONS = 200
 
 
@@ -101,6 +107,8 @@ def counts_in(prose: str) -> list[int]:
     """How many cards they say that they have."""
     if "gpu" not in prose and "card" not in prose:
         return []
+    if re.search(_NO_CARD, prose, re.MULTILINE):
+        return [0]
     return [_COUNTS[found[1]] for found in re.finditer(_COUNT, prose) if is_theirs(prose, *found.span())]
 
 
