@@ -8,6 +8,21 @@ import pytest
 
 from fixbook.settings.llm import LlmSettings
 
+UNKNOWN_FAULT = r"""Traceback (most recent call last):
+  File "C:\Users\marta\ComfyUI\execution.py", line 327, in execute
+  File "C:\Users\marta\ComfyUI\custom_nodes\ComfyUI-Loom\weave.py", line 88, in weave
+RuntimeError: the shuttle left the warp"""
+SETTING = {
+    "kind": "setting",
+    "target": "tile_size",
+    "text": "Lower tile_size to 256.",
+    "why": "The tiles are too wide.",
+}
+
+
+def reply_of(*steps):
+    return {"language": "English", "steps": list(steps)}
+
 
 class FakeChat(ThreadingHTTPServer):
     """Answers with `reply`: an object, the message's content as a string, or the whole body as bytes."""

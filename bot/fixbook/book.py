@@ -7,6 +7,8 @@ from pathlib import Path
 
 from fixbook.answer.conclude import conclude, gather
 from fixbook.answer.evidence import Evidence
+from fixbook.answer.generated.briefing import briefing_for
+from fixbook.answer.generated.digest import digest_of
 from fixbook.answer.matches import fit_case
 from fixbook.answer.model import Answer, Match
 from fixbook.library import trials
@@ -48,15 +50,19 @@ class Fixbook:
         similar: int | None = None,
         without: Collection[str] = (),
         ruled_out: Collection[str] = (),
+        generate: bool = False,
     ) -> Answer:
         """Answer a report.
 
         `env` is the text of a diagnostic report, and `facts` are replies to questions. `similar` asks for
         that many threads however weak, all older than `as_of`. Cases named in `without` are left out,
-        and so are the steps whose ids are in `ruled_out`.
+        and so are the steps whose ids are in `ruled_out`. `generate` allows asking the language model.
         """
         evidence = self.examine(report, as_of=as_of, similar=similar)
-        return self.answer(self.refine(evidence, env=env, facts=facts), without=without, ruled_out=ruled_out)
+        evidence = self.refine(evidence, env=env, facts=facts)
+        if generate:
+            evidence = self.generate(evidence, without=without, ruled_out=ruled_out)
+        return self.answer(evidence, without=without, ruled_out=ruled_out)
 
     def examine(
         self, report: str | Report, *, as_of: datetime | None = None, similar: int | None = None
@@ -68,6 +74,8 @@ class Fixbook:
         def look_up() -> Evidence:
             index, unfinished = self._shelf.index_for(reading)
             evidence = gather(report, reading, index, self._shelf.index_encoder, self._shelf.apps)
+            if self.settings.llm.url:
+                evidence = evidence.model_copy(update={"digest": digest_of(reading)})
             threads = self._shelf.similar_threads(report, reading, as_of=as_of, limit=similar)
             return evidence.model_copy(
                 update={"threads": threads, "notices": evidence.notices + unfinished + self.notices}
@@ -92,6 +100,19 @@ class Fixbook:
         if facts:
             environment = with_replies(environment, facts, self._shelf.apps)
         return evidence.model_copy(update={"environment": environment, "notices": notices})
+
+    def generate(
+        self, evidence: Evidence, *, without: Collection[str] = (), ruled_out: Collection[str] = ()
+    ) -> Evidence:
+        """The same evidence with a language model's steps, if one is set up and no case is sure."""
+        if not self.settings.llm.url:
+            return evidence
+        answer = self.answer(evidence, without=without, ruled_out=ruled_out)
+        if not (briefing := briefing_for(evidence, answer, self.apps, tried=list(ruled_out))):
+            return evidence
+        from fixbook.generation import consult_and_wait
+
+        return consult_and_wait(self.settings, briefing).added_to(evidence)
 
     def answer(
         self, evidence: Evidence, *, without: Collection[str] = (), ruled_out: Collection[str] = ()
@@ -161,4 +182,4 @@ _shared_book = cache(Fixbook)
 
 def ask(report: str | Report, *, env: str | None = None, facts: Mapping[str, object] | None = None) -> Answer:
     """Answer a report. The model is loaded on the first call, and kept."""
-    return _shared_book().ask(report, env=env, facts=facts)
+    return _shared_book().ask(report, env=env, facts=facts, generate=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +10,8 @@ from datetime import datetime
 from typing import Self
 
 from fixbook.answer.evidence import Evidence
+from fixbook.answer.generated.briefing import Briefing, briefing_for
+from fixbook.answer.generated.reply import ModelReply
 from fixbook.answer.model import Answer
 from fixbook.book import Fixbook
 from fixbook.conversation.core import Conversation
@@ -17,9 +20,11 @@ from fixbook.conversation.turn import Turn, hear
 from fixbook.curation.activity import Activity
 from fixbook.curation.approvals import Approvals
 from fixbook.curation.choices import CaseChoices
+from fixbook.generation import consult
 from fixbook.hosting.connect import open_database
 from fixbook.hosting.database import StoreUnavailable
 from fixbook.hosting.lanes import Lanes
+from fixbook.hosting.pace import Pace
 from fixbook.settings import Settings
 from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.logs.redact import secrets_in
@@ -41,6 +46,7 @@ class Service:
         self.approvals = Approvals(self.database)
         self.choices = CaseChoices(self.database, self.book)
         self.lanes = Lanes(queue_length=settings.queue_length)
+        self._model_pace = Pace(settings.llm.requests_per_minute, 60)
         self.upkeep()
 
     @classmethod
@@ -81,6 +87,34 @@ class Service:
             Conversation.begin, self.book, evidence, without=without, all_steps=all_steps
         )
 
+    async def generate(self, conversation: Conversation) -> Conversation:
+        """With a language model's steps, if one is set up and no case is sure. Only for one who asked."""
+        reply = await self._consult_on(conversation)
+        return (
+            await asyncio.to_thread(conversation.with_generated, self.book, reply) if reply else conversation
+        )
+
+    async def generate_once(self, evidence: Evidence, answer: Answer, ruled_out: Sequence[str]) -> Answer:
+        """The same for an answer that is not kept."""
+        if not self.settings.llm.url:
+            return answer
+        if not (briefing := briefing_for(evidence, answer, self.book.apps, tried=ruled_out)):
+            return answer
+        evidence = (await self._consult(briefing)).added_to(evidence)
+        return await asyncio.to_thread(self.book.answer, evidence, ruled_out=ruled_out)
+
+    async def _consult_on(self, conversation: Conversation) -> ModelReply | None:
+        if not self.settings.llm.url:
+            return None
+        briefing = await asyncio.to_thread(conversation.briefing, self.book)
+        return await self._consult(briefing) if briefing else None
+
+    async def _consult(self, briefing: Briefing) -> ModelReply:
+        """It holds no lane, so a slow model delays nobody else."""
+        if not self._model_pace.take("all", time.monotonic()):
+            return ModelReply.failed(briefing, "The language model is busy.")
+        return await consult(self.settings, briefing)
+
     async def take(
         self, id: str, turn: Turn, *, person: str, front_end: str, scope: str | None = None
     ) -> Conversation:
@@ -93,8 +127,16 @@ class Service:
             lambda: hear(self.book, turn), characters=len(turn.text), files=turn.files
         )
 
+        change = self.conversations.change
+        before, taken = await asyncio.to_thread(change, id, lambda kept: kept.take(self.book, heard))
+        reply = await self._consult_on(taken)
+
+        def told(kept: Conversation) -> Conversation:
+            # If another turn came meanwhile, the reply is to a question that no longer stands.
+            return kept.with_generated(self.book, reply) if reply and kept.remarks == taken.remarks else kept
+
         def work() -> Conversation:
-            before, after = self.conversations.change(id, lambda kept: kept.take(self.book, heard))
+            after = change(id, told)[1] if reply else taken
             try:
                 self.activity.record_turn(id, before, after, person=person)
                 if after.is_on_another_error_than(before):

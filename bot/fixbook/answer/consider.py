@@ -121,6 +121,10 @@ def consider(
         )
         for place, (each, one) in enumerate(zip(proposals, faults, strict=True))
     ]
+    if evidence.generated and not is_sure:
+        from fixbook.answer.generated.steps import from_generated  # It loads the lint.
+
+        agendas[0] = replace(agendas[0], generated=list(from_generated(evidence.generated, machine)))
     return Considered(diagnosis, decision, question, found, matches, faults, agendas, examination)
 
 

@@ -13,6 +13,7 @@ from fixbook_kb.advice.fit import Advice
 MOST_STEPS = 5
 _MOST_FOR_A_SIDE_FAULT = 2
 _VARIED = 3
+_ABOVE_GENERATED = 2
 # A rule this sure has read the cause off the report, and outranks a case that knows only the message.
 _EXACT = 0.85
 # While a step this likely is untried, "reinstall everything" beside it would only distract.
@@ -40,6 +41,7 @@ class Agenda:
     fatal: bool = False
     measured: Sequence[Proposal] = ()  # For causes that the doctor saw on the machine. They come first.
     minor: bool = False
+    generated: Sequence[Proposal] = ()
 
 
 def ordered(proposals: Sequence[Proposal], tried: Collection[str], weights: PlanWeights) -> list[Proposal]:
@@ -172,7 +174,23 @@ def _all_of(agenda: Agenda, tried: Collection[str], weights: PlanWeights) -> lis
         is_reworded = is_own_words and (step.kind, step.target) in aims
         return not (step.id in measured or step.commands in commands or is_reworded)
 
-    return [*measured.values(), *filter(is_new, ordered(agenda.proposals, tried, weights))]
+    own = [*measured.values(), *filter(is_new, ordered(agenda.proposals, tried, weights))]
+    return _with_generated(own, agenda.generated, tried)
+
+
+def _with_generated(
+    own: list[Proposal], generated: Sequence[Proposal], tried: Collection[str]
+) -> list[Proposal]:
+    """A language model's steps follow the best that rest on the report, and precede general advice."""
+    best = own[:_ABOVE_GENERATED]
+    above = list(
+        takewhile(lambda each: each.source != "ladder" and each.step.kind != "report-upstream", best)
+    )
+    distinct = {each.step.id: each for each in above}
+    for each in generated:
+        if not any(fnmatchcase(each.step.id, pattern) for pattern in tried):
+            distinct.setdefault(each.step.id, each)
+    return [*distinct.values(), *(each for each in own if each.step.id not in distinct)]
 
 
 def _shown(steps: list[Proposal]) -> list[Proposal]:

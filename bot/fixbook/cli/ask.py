@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
     report = read_sources([str(arguments.env)] if only_env else arguments.sources or ["-"])
     evidence = book.refine(book.examine(report, similar=arguments.similar), env=env, facts=facts)
     if arguments.json:
-        answer = book.answer(evidence)
+        answer = book.answer(book.generate(evidence))
         print(answer.to_json(indent=2 if sys.stdout.isatty() else None))
         record_locally(answer, book.settings)
     else:

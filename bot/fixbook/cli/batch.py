@@ -30,6 +30,7 @@ def answer_batch(book: Fixbook, source: str, *, similar: int | None) -> None:
                 as_of=request.as_of,
                 similar=similar,
                 ruled_out=request.ruled_out or (),
+                generate=True,
             )
             print(answer.to_json(), flush=True)
         except BadInput as problem:

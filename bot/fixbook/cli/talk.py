@@ -24,6 +24,7 @@ def talk(book: Fixbook, evidence: Evidence) -> None:
     asked: set[str] = set()
     if is_talking:
         conversation = _with_reply(conversation, book, asked)
+    conversation = _with_generated(conversation, book)
     shown = conversation.outline(book)
     if is_talking:
         # The question was asked, and the post comes when the steps run out.
@@ -52,7 +53,7 @@ def _go_on(conversation: Conversation, book: Fixbook, shown: Outline, asked: set
         try:
             if not (turn := read_turn()):
                 return
-            conversation = conversation.take(book, turn)
+            conversation = _with_generated(conversation.take(book, turn), book)
         except BadInput as problem:
             page.paragraph(str(problem), "yellow")
             continue
@@ -71,6 +72,16 @@ def _go_on(conversation: Conversation, book: Fixbook, shown: Outline, asked: set
             page,
             (each for each in shown.sections if not (each.is_detail or each.topic in told or each in old)),
         )
+
+
+def _with_generated(conversation: Conversation, book: Fixbook) -> Conversation:
+    if not (briefing := conversation.briefing(book)):
+        return conversation
+    from fixbook.generation import consult_and_wait
+
+    if sys.stderr.isatty():
+        print("No case is sure, so the language model is being asked…", file=sys.stderr)
+    return conversation.with_generated(book, consult_and_wait(book.settings, briefing))
 
 
 def _with_reply(conversation: Conversation, book: Fixbook, asked: set[str]) -> Conversation:

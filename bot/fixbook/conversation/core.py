@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from fixbook.answer.evidence import Evidence
+from fixbook.answer.generated.briefing import Briefing, briefing_for
 from fixbook.answer.model import Answer
 from fixbook.answer.outline.build import Context, outline
 from fixbook.answer.outline.model import Outline
@@ -17,6 +18,9 @@ from fixbook.conversation.taking import Taking
 from fixbook.conversation.turn import Heard, Turn, examine, hear, without_notices
 from fixbook_kb.advice.machine import Machine
 from fixbook_kb.logs.model import Report
+
+if TYPE_CHECKING:
+    from fixbook.answer.generated.reply import ModelReply
 
 # Evidence that the first release stored holds the host's notices among those about the report.
 _STORED_HOST_NOTICE = re.compile("A case file is broken|`fixbook setup`|The index could not be saved")
@@ -50,6 +54,18 @@ class Conversation(Memory):
         """The conversation after this turn. Raises `BadInput` for a file or a fact that cannot be used."""
         turn = Turn(text=turn) if isinstance(turn, str) else turn
         return Taking(self, book, hear(book, turn) if isinstance(turn, Turn) else turn).take()
+
+    def briefing(self, book: Fixbook) -> Briefing | None:
+        """What to tell the language model, if it is to be asked now. Its reply goes to `with_generated`."""
+        is_moving_on = not self.remarks or self.remarks[-1].kind not in (*EXPLANATIONS, "hand-over")
+        if not book.settings.llm.url or self.is_cured or not is_moving_on:
+            return None
+        tried = [f"{each.step.id}: {each.step.text}" for each in self.tried_for_this_fault]
+        return briefing_for(self.evidence, self.answer(book), book.apps, tried=tried)
+
+    def with_generated(self, book: Fixbook, reply: "ModelReply") -> Self:
+        told = self.model_copy(update={"evidence": reply.added_to(self.evidence)})
+        return told if reply.notice else told.model_copy(update={"steps": fresh_answer(told, book).steps})
 
     def answer(self, book: Fixbook) -> Answer:
         """Its `steps` are those still to try, the current one first."""

@@ -18,6 +18,9 @@ class LlmSettings(Record):
     timeout_seconds: float = Field(
         default=30, gt=0, le=600, description="How long an answer waits for the language model."
     )
+    requests_per_minute: int = Field(
+        default=30, ge=0, description="How often a service may ask the language model. 0 is no limit."
+    )
 
     @field_validator("url")
     @classmethod

@@ -8,6 +8,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import ValidationError
 
+from fixbook.answer.evidence import Evidence
 from fixbook.answer.model import Answer
 from fixbook.answer.request import Request, parse_request
 from fixbook.book import Fixbook
@@ -35,7 +36,7 @@ async def ask(request: web.Request) -> web.Response:
     with site.uploads.body_of(request) as body:
         if body.is_multipart:
             form = await body.form()
-            answer = await site.service.lanes.run(
+            answered = await site.service.lanes.run(
                 lambda: _answer(site.book, _from_form(form), form.files),
                 characters=sum(map(len, form.fields.values())),
                 files=form.files,
@@ -43,18 +44,21 @@ async def ask(request: web.Request) -> web.Response:
         else:
             # Whatever the Content-Type, as `curl -d` calls its JSON a form.
             data = await body.read(MAX_JSON_BYTES)
-            answer = await site.service.lanes.run(
+            answered = await site.service.lanes.run(
                 lambda: _answer(site.book, parse_request(_text(data))), characters=len(data)
             )
+    answer = await site.service.generate_once(*answered)
     await site.record(answer, front_end="api")
     return _json(answer)
 
 
-def _answer(book: Fixbook, asked: Request, files: Sequence[tuple[str, bytes]] = ()) -> Answer:
+def _answer(
+    book: Fixbook, asked: Request, files: Sequence[tuple[str, bytes]] = ()
+) -> tuple[Evidence, Answer, list[str]]:
     report = collect(text=asked.text, files=files)
-    return book.ask(
-        report, env=asked.env, facts=asked.facts, as_of=asked.as_of, ruled_out=asked.ruled_out or ()
-    )
+    evidence = book.refine(book.examine(report, as_of=asked.as_of), env=asked.env, facts=asked.facts)
+    ruled_out = asked.ruled_out or []
+    return evidence, book.answer(evidence, ruled_out=ruled_out), ruled_out
 
 
 def _from_form(form: Form) -> Request:
