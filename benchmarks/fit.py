@@ -16,7 +16,7 @@ from fixbook import Fixbook, collect
 from fixbook.curation.labelled import read_reports, scorer_for
 from fixbook_index.evaluation import LabelledReport, Result, Scorer
 from fixbook_index.ranking.decide import contenders_of, decide
-from fixbook_index.ranking.retrieve import ROUTES, Route, retrieve
+from fixbook_index.ranking.retrieve import ROUTES, Retrieval, Route
 from fixbook_index.ranking.situation import Situation, has_story, trouble_of
 from fixbook_index.ranking.weigh import Contender
 from fixbook_index.ranking.weights import WEIGHTS_FILE, Weights
@@ -55,7 +55,7 @@ def examples_of(
             environment = environment_of(collected, reading)
             named = {finding.case for finding in findings(environment)}
             situation = Situation(environment, trouble_of(reading), has_story(reading), named)
-            found = retrieve(reading, book.index, book.encoder, routes=routes)
+            found = Retrieval(reading, book.index, book.encoder, routes=routes).candidates()
             candidates = [(case, each) for each in found if (case := book.case(each.id))]
             examples.append(Example(file, report, situation, contenders_of(candidates, situation)))
     return examples

@@ -13,6 +13,8 @@ from fixbook_kb.problems import BadInput, FixbookError
 def main(words: Sequence[str] | None = None) -> int:
     _tolerate_any_text()
     _collect_garbage_seldom()
+    # Looking for them reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     try:
         from fixbook.cli.commands import parse
 
@@ -43,7 +45,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _collect_garbage_seldom() -> None:
     # Searching the libraries for garbage, as they load and again at exit, is a seventh of a cold answer.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)
 
 

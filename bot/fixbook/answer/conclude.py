@@ -14,7 +14,7 @@ from fixbook.answer.weights import plan_weights
 from fixbook_index.cases.index import CaseIndex
 from fixbook_index.encoders import Encoder
 from fixbook_index.ranking.decide import Decision
-from fixbook_index.ranking.retrieve import retrieve
+from fixbook_index.ranking.retrieve import Retrieval
 from fixbook_index.ranking.situation import has_story, trouble_of
 from fixbook_kb.apps.implications import with_profile
 from fixbook_kb.apps.library import Apps
@@ -31,10 +31,10 @@ def gather(
     report: Report, reading: Reading, index: CaseIndex, encoder: Encoder | None, apps: Apps
 ) -> Evidence:
     reading = focused(reading)
-    root = reading.root
+    root, retrieval = reading.root, Retrieval(reading, index, encoder)
     environment = environment_of(report, reading, apps)
     diagnosis = with_rule_hits(diagnose(reading, environment.app), reading, index.rules)
-    candidates = retrieve(reading, index, encoder)
+    candidates = retrieval.candidates()
     if diagnosis.subject == "foreign":
         # An operator's own cases may be about that very program.
         candidates = [each for each in candidates if each.id not in bundled_ids()]
@@ -73,7 +73,9 @@ def conclude(
     examination, shown = considered.examination, [each.step for each in steps]
     for place, (circumstances, agenda) in enumerate(zip(considered.faults, considered.agendas, strict=True)):
         if agenda.proposals or agenda.measured:
-            own = plan([agenda], tried=diagnosis.tried, ruled_out=ruled_out, weights=weights)
+            own = steps
+            if len(considered.agendas) > 1:
+                own = plan([agenda], tried=diagnosis.tried, ruled_out=ruled_out, weights=weights)
             measured = examination.suspects(place, shown)
             for suspect in (*measured, *suspects_of(circumstances, [] if measured else own)):
                 suspects.setdefault(suspect.name, suspect)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 CATALOG, CASES, WORDS, VECTORS = "catalog.json", "cases.jsonl", "words.sqlite", "vectors.faiss"
 RULES = "rules.json"
 # The most texts that one answer waits to have embedded, whatever the size of the library.
-PORTION = 300
+PORTION = 120
 
 
 class CaseIndex:

@@ -37,8 +37,16 @@ class RuleIndex:
     def cued_signatures(self, text: str) -> Iterator[tuple[str, int]]:
         """The id of each rule, and the number of each signature, that could occur in the text."""
         folded = text.casefold()
-        for id, (cues, _, _) in self._entries.items():
-            yield from ((id, number) for number, words in enumerate(cues) if any(w in folded for w in words))
+        return iter(dict.fromkeys(signature for word, signature in self._cues if word in folded))
+
+    @cached_property
+    def _cues(self) -> list[tuple[str, tuple[str, int]]]:
+        return [
+            (word, (id, number))
+            for id, (cues, _, _) in self._entries.items()
+            for number, words in enumerate(cues)
+            for word in words
+        ]
 
 
 def build_rules(rules: Sequence[Case]) -> bytes:

@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from fixbook_index.encoders.base import DEFAULT_MODEL, ModelUnavailable, Vectors
-from fixbook_index.encoders.hub import REVISION, TOKENIZER, WEIGHTS, model_file
+from fixbook_index.encoders.hub import REVISION, TOKENIZER, WEIGHTS, copies_folder, model_file
 
 if TYPE_CHECKING:
     from fixbook_index.encoders.onnx import OnnxModel
@@ -18,7 +19,10 @@ class DefaultEncoder:
     dimension = 384
 
     def __init__(self) -> None:
-        self._weights, self._tokenizer = model_file(WEIGHTS), model_file(TOKENIZER)
+        self._weights = cache(lambda: model_file(WEIGHTS))
+        if not any(copies_folder().glob("*/CURRENT")):  # A copy has a checksum of its own.
+            self._weights()
+        self._tokenizer = model_file(TOKENIZER)
         self._model: OnnxModel | None = None
         self._lock = threading.Lock()
 
@@ -34,7 +38,9 @@ class DefaultEncoder:
                 try:
                     from fixbook_index.encoders.onnx import OnnxModel
 
-                    self._model = OnnxModel(self._weights, self._tokenizer)
+                    self._model = OnnxModel(self._weights, self._tokenizer, copies_folder())
+                except ModelUnavailable:
+                    raise
                 except Exception as failure:  # A missing DLL, or an unfit release: each has its own type.
                     raise ModelUnavailable(
                         f"the model's runtime does not load here ({failure})",

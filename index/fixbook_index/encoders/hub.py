@@ -20,7 +20,7 @@ _PATIENCE_SECONDS = 5
 
 def model_file(name: str) -> Path:
     """The intact file, fetched only if it is absent or damaged."""
-    cached = _cache() / f"models--{DEFAULT_MODEL.replace('/', '--')}" / "snapshots" / REVISION / name
+    cached = _model_folder() / "snapshots" / REVISION / name
     if _is_intact(cached, name):
         return cached
     state = "damaged" if cached.exists() else "not on this machine"
@@ -35,6 +35,15 @@ def model_file(name: str) -> Path:
     if not _is_intact(fetched, name):
         raise ModelUnavailable(f"the model's download was damaged ({name})")
     return fetched
+
+
+def copies_folder() -> Path:
+    """For what is made from the model's files. It goes when the model is deleted from the cache."""
+    return _model_folder() / "fixbook" / REVISION[:8]
+
+
+def _model_folder() -> Path:
+    return _cache() / f"models--{DEFAULT_MODEL.replace('/', '--')}"
 
 
 def _cache() -> Path:

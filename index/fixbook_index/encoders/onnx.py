@@ -1,7 +1,7 @@
 """all-MiniLM-L6-v2 in int8, on onnxruntime: no PyTorch, which is often the broken part."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 from fixbook_index.encoders.base import Vectors
+from fixbook_index.encoders.prepared import open_session
 
 _MAX_TOKENS = 256  # What the model was built for. Its tokenizer file says 128.
 _MAX_CHARACTERS = 4000  # More than those tokens can hold, so the tokenizer never reads a whole log.
@@ -17,16 +18,12 @@ _WORTH_A_POOL = 8
 
 
 class OnnxModel:
-    def __init__(self, weights: Path, tokenizer: Path) -> None:
+    def __init__(self, weights: Callable[[], Path], tokenizer: Path, copies: Path) -> None:
         onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # Texts are short, so cores are better spent on several texts than on one.
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._tokenizer.no_padding()
+        self._session = open_session(weights, copies)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         # One text at a time: int8 vectors shift with their batch.

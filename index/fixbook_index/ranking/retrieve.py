@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from heapq import nlargest
 from itertools import zip_longest
 from typing import Literal, get_args
 
@@ -35,41 +34,63 @@ class Candidate(Record):
     likeness: dict[str, float] = {}
 
 
-def retrieve(
-    reading: Reading, index: CaseIndex, encoder: Encoder | None, *, routes: Collection[Route] = ROUTES
-) -> list[Candidate]:
-    hits = _find_signatures(reading, index) if "signatures" in routes else {}
-    queries = _queries(reading)
-    scores: dict[str, dict[int, float]] = {}
-    # The model takes most of an answer's time: it is asked only if need be, and beside the other work.
-    wants_model = "faiss" in routes and not _is_settled(hits)
-    with ThreadPoolExecutor(2) as pool:
-        embedded = {
+class Retrieval:
+    """The model takes most of an answer's time: it is asked only if need be, and beside the other work."""
+
+    def __init__(
+        self,
+        reading: Reading,
+        index: CaseIndex,
+        encoder: Encoder | None,
+        *,
+        routes: Collection[Route] = ROUTES,
+    ) -> None:
+        self._index, self._routes = index, routes
+        self._hits = _find_signatures(reading, index) if "signatures" in routes else {}
+        self._queries = _queries(reading)
+        wants_model = "faiss" in routes and not _is_settled(self._hits)
+        pool = ThreadPoolExecutor(2)
+        self._embedded = {
             name: pool.submit(encoder.encode, [query])
-            for name, query in queries.items()
+            for name, query in self._queries.items()
             if wants_model and encoder and name != "context"
         }
-        for name, query in queries.items() if "bm25" in routes else ():
-            scores[f"{name}_bm25"] = {
-                case: score / _BM25_UNIT for case, score in index.words.scores(query).items()
+        pool.shutdown(wait=False)
+
+    def candidates(self) -> list[Candidate]:
+        scores = self._scores()
+        nearest = {
+            name: sorted(each, key=each.__getitem__, reverse=True)[:_PER_QUERY]
+            for name, each in scores.items()
+        }
+        crowd = {
+            name: max(scores[name][cases[-1]], 0)
+            for name, cases in nearest.items()
+            if len(cases) == _PER_QUERY
+        }
+
+        def likeness(case: int) -> dict[str, float]:
+            values = {name: each.get(case, 0) for name, each in scores.items()}
+            values |= {f"{name}_lead": value - crowd.get(name, 0) for name, value in values.items()}
+            return {name: round(value, 3) for name, value in values.items() if value > 0}
+
+        return [
+            Candidate(id=self._index.ids[case], hits=self._hits.get(case, []), likeness=likeness(case))
+            for case in sorted({*self._hits}.union(*nearest.values()))
+        ]
+
+    def _scores(self) -> dict[str, dict[int, float]]:
+        scores = {
+            f"{name}_bm25": {
+                case: score / _BM25_UNIT for case, score in self._index.words.scores(query).items()
             }
-        for name, vectors in embedded.items():
-            cosines = index.vectors.similarities(vectors.result()[0])
+            for name, query in self._queries.items()
+            if "bm25" in self._routes
+        }
+        for name, vectors in self._embedded.items():
+            cosines = self._index.vectors.similarities(vectors.result()[0])
             scores[f"{name}_cosine"] = {case: cosine - _UNRELATED_COSINE for case, cosine in cosines.items()}
-    nearest = {name: nlargest(_PER_QUERY, each, key=each.__getitem__) for name, each in scores.items()}
-    crowd = {
-        name: max(scores[name][cases[-1]], 0) for name, cases in nearest.items() if len(cases) == _PER_QUERY
-    }
-
-    def likeness(case: int) -> dict[str, float]:
-        values = {name: each.get(case, 0) for name, each in scores.items()}
-        values |= {f"{name}_lead": value - crowd.get(name, 0) for name, value in values.items()}
-        return {name: round(value, 3) for name, value in values.items() if value > 0}
-
-    return [
-        Candidate(id=index.ids[case], hits=hits.get(case, []), likeness=likeness(case))
-        for case in sorted({*hits}.union(*nearest.values()))
-    ]
+        return scores
 
 
 def cases_to_embed(reading: Reading, index: CaseIndex) -> list[int] | None:

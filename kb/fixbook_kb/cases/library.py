@@ -47,7 +47,8 @@ def bundled_ids() -> frozenset[str]:
 
 def read_case(file: CaseFile, apps: Apps | None = None) -> Case | Disabled:
     try:
-        values = parse_toml(file.data, name=str(file.path))
+        text = file.data.decode() if file.path.is_relative_to(BUNDLED) else file.data
+        values = parse_toml(text, name=str(file.path))
     except BadInput as problem:
         raise BrokenCase(str(problem)) from None
     if isinstance(version := values.get("format"), int) and version > CASE_FORMAT:

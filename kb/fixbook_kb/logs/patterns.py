@@ -30,5 +30,8 @@ class Pattern:
     def finditer(self, text: str) -> Iterator[re.Match[str]]:
         return self.compiled.finditer(text)
 
+    def split(self, text: str) -> list[str]:
+        return self.compiled.split(text)
+
     def sub(self, replacement: str, text: str) -> str:
         return self.compiled.sub(replacement, text)

@@ -2,9 +2,11 @@
 
 import re
 
+from fixbook_kb.logs.patterns import Pattern
 
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{pattern})(?!\w)", re.IGNORECASE)
+
+def _words(pattern: str) -> Pattern:
+    return Pattern(rf"\b(?:{pattern})(?!\w)", re.IGNORECASE)
 
 
 _FAULT = r"(?:issue|problem|error|bug|crash|hang|fault|segfault|failure|warning|freeze)(?:e?s)?"
@@ -92,7 +94,7 @@ TAKEN_BACK = _words(
     r"|(?:happen|crash|fail|occurr?)\w* again|take (?:that|it) back|false alarm|never ?mind.{1,20}still"
     r"|(?:not|n't) (?:actually |really |fully )?(?:fixed|solved|resolved)|re-?opening"
 )
-DONE = re.compile(
+DONE = Pattern(
     rf"\b(?:{_VERB}(?:ed|ing)|reset|rebuilt|went back|going back|chose|put|(?:i|and|just) set"
     rf"|(?:had|have|need(?:ed)?|was|is) to {_VERB}[ey]?"
     r"|(?:after|an?) (?:\w+ )?(?:reboot|reinstall|upgrade|update))\b"
@@ -101,7 +103,7 @@ DONE = re.compile(
     re.IGNORECASE,
 )
 TRIED = _words(r"tried|(?:i|i'd|i'll) (?:\w+ )?try|attempted|tested")
-ADVICE = re.compile(
+ADVICE = Pattern(
     rf"(?:^\W*(?:\d[.)] )?|[,:] |\b(?:please|first|then|just|and|also|to) )(?:try|{_VERB}[ey]?|follow"
     r"|make sure)\b(?! the (?:issue|ticket))"
     r"(?<!\bus)(?<!\blink)(?<!\bcomment)(?<!^edit)(?<!^update)(?!:)"
@@ -146,7 +148,7 @@ GRATEFUL = _words(r"thanks?|thx|thks|appreciated?|clos(?:e|ed|ing)|(?:for|helps?
 STILL_STUCK = _words(
     r"any (?:other )?(?:ideas?|help|suggestions?|advice)|not sure what|what (?:else|should i)|please help"
 )
-POINTS_AT_STEP = re.compile(
+POINTS_AT_STEP = Pattern(
     r":$|\b(?:by|with|after|(?:problem|issue|cause|fix|solution) was) \S+ \S|`|https?://", re.IGNORECASE
 )
 FIRST_PERSON = _words(r"i|my|me|we|our|us|thanks?")
@@ -163,7 +165,7 @@ CREDITS_ADVICE = _words(
 GIVES_CAUSE = _words(
     r"because|caused by|due to|root cause|(?:problem|issue|cause|reason) (?:is|was)|incompatib\w+"
 )
-AFTERTHOUGHT = re.compile(r"\W*(?:edit|update|solved|solution)\b\W", re.IGNORECASE)
-CLAUSE = re.compile(
+AFTERTHOUGHT = Pattern(r"\W*(?:edit|update|solved|solution)\b\W", re.IGNORECASE)
+CLAUSE = Pattern(
     r"[;(]|,? \b(?:but|however|although|though|so|because|since it)\b|, and\b| [-—] ", re.IGNORECASE
 )
