@@ -10,7 +10,7 @@ _ACCIDENT = Pattern(
     r"|Overflow|Memory|OutOfMemory|Unicode\w+|JSONDecode|Unpickling|Safetensor|ModuleNotFound|OS|Permission"
     r"|CalledProcess|Accelerator)Error\b|^RuntimeError.*(?:[Tt]ensor|CUDA|cuDNN|HIP|dtype|shape|dimension"
     r"|device|state_dict|Expected|Given |kernel)|\[(?:Errno|WinError) |cannot import name|No module named"
-    r"|DLL load|invalid literal|could not (?:convert|broadcast)|values to unpack|(?:index|object) out of range"
+    r"|DLL load|invalid literal|could not (?:convert|broadcast)|values to unpack|index out of range"
     r"|unsupported operand|positional argument|keyword argument|has no attribute|empty sequence"
     r"|(?i:not in (?:list|\[|\(list)|required input is missing)"
 )
