@@ -112,6 +112,7 @@ class Profile(Record):
     tracker: str | None = None
     addons: Addons | None = None
     modules: WordList = []  # The top-level names under which its own code is imported.
+    nodes: WordList = []  # The types of its own nodes.
     flags: WordList = []  # Those that it accepts and obeys.
     flag_for: dict[str, str] = {}  # By purpose, as in `cpu = "--cpu"`.
     pins: dict[str, str] = {}  # By package, as in `numpy = ">=1.26,<2"`.

@@ -7,8 +7,9 @@ from functools import cached_property
 from fixbook_kb.apps.library import Apps
 from fixbook_kb.apps.model import Profile
 from fixbook_kb.cases.fault_facts import NONE
-from fixbook_kb.diagnosis.addons import core_nodes, squeezed, stem
+from fixbook_kb.diagnosis.addons import squeezed, stem
 from fixbook_kb.diagnosis.model import Fault, Involved
+from fixbook_kb.diagnosis.names import is_core_node
 from fixbook_kb.diagnosis.purpose import is_on_purpose
 from fixbook_kb.diagnosis.spelling import misspelling, refused_flag
 from fixbook_kb.environment.model import Environment
@@ -66,7 +67,8 @@ class Circumstances:
 
     def facts(self, addon: Involved | None) -> dict[str, str]:
         fault, missing = self.fault, self.missing
-        node = fault.node and ("core" if squeezed(fault.node) in core_nodes() else "other")
+        is_core = fault.node and (fault.node in self.profile.nodes or is_core_node(fault.node))
+        node = fault.node and ("core" if is_core else "other")
         values = {
             "addon": addon and addon.part,
             "addon_name": addon and addon.name,

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from fixbook_kb.diagnosis.addons import core_nodes, known_addon, known_in, named_in, squeezed, stem
+from fixbook_kb.diagnosis.addons import known_addon, known_in, squeezed, stem
 from fixbook_kb.diagnosis.focus import FAILED_TO_LOAD, stops_mid_run
 from fixbook_kb.diagnosis.model import CodeOwner, Fault, Involved, Involvement
+from fixbook_kb.diagnosis.names import is_core_node, named_in
 from fixbook_kb.diagnosis.spelling import flags_in, misspelling
+from fixbook_kb.logs.errors.recognise import EXCEPTION
 from fixbook_kb.logs.frames import Frame, addon_in, tracebacks
 from fixbook_kb.logs.model import Reading, Role
 from fixbook_kb.logs.patterns import Pattern
@@ -16,10 +18,14 @@ MOST_FAULTS = 8
 _MOST_ADDONS = 3
 _ERROR_LENGTH = 400
 _SOURCE_LENGTH = 160
+_SHORT_PASTE = 12
+_SHORT_TEXT = 2000
 
 _FAILED_TO_RUN = Pattern(r"Error (?:running \w+:|executing callback|calling:|loading extension)")
 # A node's class, in an error about calling it.
 _OWN_CLASS = Pattern(r"\b([A-Z]\w{4,60})\.(?:IS_CHANGED|INPUT_TYPES|VALIDATE_INPUTS)\(")
+_ABSENCE = Pattern(r"(?i)missing|not found|n['’]?t find|not find|not exist|缺失|缺少|找不到")
+_NODE_TYPE = Pattern(r"(?<![\w.])[A-Z][a-zA-Z0-9]*[a-z][A-Z]\w{2,60}")
 _NO_SUCH_NODE = Pattern(r"(?i)node\b.{0,100}(?:does not exist|not found)|Node ID .#\d")
 _ABSENT_NODE = Pattern(r"because node (.{1,80}?) does not exist|Node \\?'(.{1,80}?)\\?' not found")
 _NODE = Pattern(
@@ -133,7 +139,7 @@ def _fault(
         for line in reading.lines
         if absent and " seconds: " in line.text and (name := addon_in(line.text))
     ]
-    if absent and not addons:
+    if absent and not addons and not is_core_node(absent):
         addons = _packs_of(absent, loaded)
     if is_main:
         addons += _outside_frames(reading, group, app, has_frames=bool(frames))
@@ -210,7 +216,7 @@ def _outside_frames(reading: Reading, group: _Group, app: str | None, *, has_fra
     elif not named:
         # A short paste without frames: whatever add-on its lines speak of.
         lines = [line.text for line in reading.lines if line.role is not Role.PROSE]
-        if len(lines) <= 12:
+        if len(lines) <= _SHORT_PASTE:
             paths = [name for text in lines if (name := addon_in(text)) and " seconds: " not in text]
             named = [Involved(name=name, part="named") for name in paths]
             named += [each for each in named_in("\n".join(lines), app) if each.part == "named"]
@@ -219,7 +225,7 @@ def _outside_frames(reading: Reading, group: _Group, app: str | None, *, has_fra
         and (found := _OWN_CLASS.search(root))
         and app in ("comfyui", "swarmui")
     ):
-        named = [Involved(name=found[1], part="guessed")] if squeezed(found[1]) not in core_nodes() else []
+        named = [Involved(name=found[1], part="guessed")] if not is_core_node(found[1]) else []
     return involved + named
 
 
@@ -262,7 +268,14 @@ def _absent_node(reading: Reading) -> str | None:
     marked = (
         line.text for line in reading.lines if "does not exist" in line.text or "not found" in line.text
     )
-    return next((found[1] or found[2] for text in marked if (found := _ABSENT_NODE.search(text))), None)
+    stated = next((found[1] or found[2] for text in marked if (found := _ABSENT_NODE.search(text))), None)
+    if stated or (reading.root and EXCEPTION.match(reading.root.text)) or len(reading.lines) > _SHORT_PASTE:
+        return stated
+    # People's own words are trusted only for a node that is known.
+    text = reading.text[:_SHORT_TEXT]
+    is_about_nodes = ("node" in text.lower() or "节点" in text) and _ABSENCE.search(text)
+    names = (found[0] for found in _NODE_TYPE.finditer(text)) if is_about_nodes else ()
+    return next(filter(is_core_node, names), None)
 
 
 def _packs_of(node: str, loaded: list[str]) -> list[Involved]:

@@ -9,16 +9,16 @@ from fixbook_kb.logs.patterns import Pattern
 
 # Words that hardly any other field uses.
 _OUR_FIELD = Pattern(
-    r"torch|cuda|vram|\blora|safetensors|comfy|diffus|sdxl|\bsd ?(?:1\.5|3|webui)|\bvae\b|controlnet"
+    r"torch|\blora|safetensors|comfy|diffus|sdxl|\bsd ?(?:1\.5|3|webui)|\bvae\b|controlnet"
     r"|txt2img|img2img|inpaint|gradio|xformers|transformers|hugging ?face|rocm|zluda|sampler|webui|\bckpt"
     r"|gguf|kohya|dreambooth|custom.node|civitai|bitsandbytes|onnx|triton|insightface|\bunet|\blatent"
-    r"|upscal|nvidia|directml|fooocus|onetrainer|simpletuner|swarmui|invokeai|ai.toolkit|fluxgym|pinokio"
+    r"|directml|fooocus|onetrainer|simpletuner|swarmui|invokeai|ai.toolkit|fluxgym|pinokio"
     r"|stability ?matrix|a1111",
     re.ASCII,
 )
 # Words that fit it, where nothing speaks of another program.
 _NEAR_OUR_FIELD = Pattern(
-    r"\b(?:nodes?|workflows?|extensions?|plugins?|scripts?|add-?ons?|models?|checkpoints?|train\w*"
+    r"cuda|vram|nvidia|upscal|\b(?:nodes?|workflows?|extensions?|plugins?|scripts?|add-?ons?|models?|checkpoints?|train\w*"
     r"|generat\w+|images?|pictures?|videos?|gpus?|caption\w*|datasets?|epochs?|python\w*|pip|venv"
     r"|requirements|masks?|flux|wan|qwen|manager|forge|sd|ui|gui|frontend|subgraphs?|queue|render\w*"
     r"|embeddings?|\w+\.py)\b|节点|節點|工作流|插件|模型|训练|訓練|生成|图|圖|显存|ノード|学習|モデル|노드"
@@ -32,7 +32,8 @@ _OTHER_PROGRAMS = Pattern(
     r"|hadoop|hdfs|spark|nginx|apache2?|httpd|tomcat|gradle|maven|kubectl|kubelet|terraform|helm|wordpress"
     r"|laravel|php|composer|rails|bundler|xcodebuild|cocoapods|flutter|android|unity|unreal|minecraft|steam"
     r"|excel|outlook|powerpoint|photoshop|printer|bluetooth|wi-?fi|iphone|goroutine|home ?assistant|tsc"
-    r"|dpkg)\b|\bjavax?\.\w+\.|\.(?:java|kt|scala|rb|php|go|tsx?|jsx):\d|\bora-\d{5}|error\[e\d{4}\]"
+    r"|dpkg|blender|games?|premiere|davinci|obs|vs ?code|(?:chrome|firefox|browser) (?:extension|add-?on))\b"
+    r"|\bjavax?\.\w+\.|\.(?:java|kt|scala|rb|php|go|tsx?|jsx):\d|\bora-\d{5}|error\[e\d{4}\]"
     r"|error (?:ts|cs)\d{4}|error \d{4} \(\w{5}\)|could not extend file|pg_wal|cargo build",
     re.ASCII,
 )
@@ -47,8 +48,9 @@ _COMPLAINT = Pattern(
     r"|v?ram)|nan|red|refus\w*|reject\w*|complain\w*|conflicts?|mismatch\w*|incompatible|unusable|invalid"
     r"|undefined|duplicat\w*|disconnect\w*|reconnecting|loops?|endless\w*|leaks?|too|throws?|raises?"
     r"|warning|times? out|timeout|drops?|identical|unchanged|washed|overlap\w*|resets?|reverts?|stays?"
+    r"|takes? (?:\w+ )?(?:hours|ages|[\d-]+ (?:minutes|hours))|pauses?|useless|messed"
     r"|even (?:when|with|if|after)|whatever|nicht|kein\w*|fehler\w*|erreur|pas|não|erro|falla|errore|non)\b"
-    r"|错|錯|失败|失敗|无法|無法|不|没|沒|崩|卡|黑|慢|闪退|问题|問題|异常|消失|エラー|ない|ません|できず"
+    r"|错|錯|失败|失敗|无法|無法|不|没|沒|崩|卡|黑|红|慢|闪退|问题|問題|异常|消失|エラー|ない|ません|できず"
     r"|오류|에러|안 |않|ошибк|\Wне |вылет",
     re.ASCII,
 )

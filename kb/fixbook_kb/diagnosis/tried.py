@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
-from fixbook_kb.diagnosis.addons import named_in
+from fixbook_kb.apps.library import bundled_apps
+from fixbook_kb.diagnosis.names import named_in
 from fixbook_kb.logs.patterns import Pattern
 
 _DEEDS = Pattern(
@@ -36,11 +38,7 @@ _NO_ATTEMPT = Pattern(
 )
 _BEGAN = Pattern(r"[^.,]{0,60},? (?:and|but) (?:now|since|then|it broke)\b", re.IGNORECASE)
 _REPORTED = Pattern(r"\b(?:i|we)(?: have|['’]ve)(?: also)? $", re.IGNORECASE)
-_THE_APP = Pattern(
-    r"comfy(?:ui)?(?![\w-])(?! manager)|web.?ui(?![\w-])|a1111|auto(?:matic)?1111|forge|fooocus|kohya"
-    r"|sd\.?next|swarm|invoke|trainer|tuner|toolkit|fluxgym|the app|sd-scripts",
-    re.IGNORECASE,
-)
+_ANY_APP = r"web.?ui|\bthe app|trainer|tuner|toolkit|swarm|invoke"
 _AN_ADDON = Pattern(
     r"\b(?:nodes?|packs?|extensions?|plugins?|add-?ons?)\b|插件|节点", re.IGNORECASE | re.ASCII
 )
@@ -105,10 +103,10 @@ def _steps(deed: re.Match[str], sentence: str, app: str | None, *, has_addon: bo
     else:
         of_app, of_addon = _STEPS[kind]
         objects = before if kind == "current" or deed[0].lower().startswith("from") else after
-        if kind == "current" and not _THE_APP.search(before) and _SOMETHING_ELSE.search(before[-25:]):
+        if kind == "current" and not _app_names().search(before) and _SOMETHING_ELSE.search(before[-25:]):
             return
         objects += after if kind == "current" else ""
-        names_app = bool(_THE_APP.search(objects))
+        names_app = bool(_app_names().search(objects))
         names_addon = bool(_AN_ADDON.search(objects) or named_in(objects, app))
         is_all = bool(_EVERYTHING.search(objects))
         is_unsaid = not (names_app or names_addon or is_all)
@@ -117,3 +115,10 @@ def _steps(deed: re.Match[str], sentence: str, app: str | None, *, has_addon: bo
             yield of_app
         if names_addon or (is_all and kind != "rebuild") or (is_unsaid and is_about_addon):
             yield of_addon
+
+
+@cache
+def _app_names() -> Pattern:
+    """Not as the start of an add-on's name."""
+    names = "|".join(re.escape(name) for app in bundled_apps() for name in app.signs.names)
+    return Pattern(rf"(?:{names}|{_ANY_APP})(?![\w-]| manager)", re.IGNORECASE | re.ASCII)

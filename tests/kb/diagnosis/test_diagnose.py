@@ -53,6 +53,12 @@ def test_the_frames_show_how_an_addon_is_involved(frames, addons):
         ("I installed it through the Manager and it does not work.", "comfyui", None),
         ("I can't start ComfyUI_windows_portable.", "comfyui", None),
         ("My KSampler node is red.", "comfyui", None),
+        ("Since I updated, Tide Tables gives only noise.", "comfyui", "Tide-Tables"),
+        ("For me tide-tables fails on every run.", "forge", "tide-tables"),
+        ("For me fine-tuning fails on every run.", "forge", None),
+        ("For me Sage Attention fails on Google Colab.", "comfyui", None),
+        ("I think the Flux training script is broken.", None, None),
+        ("I can't find the WanImageToVideo node.", "comfyui", None),
         ("AttributeError: 'Florence2Model' object has no attribute 'x'", None, "ComfyUI-Florence2"),
     ],
 )
@@ -68,6 +74,11 @@ def test_every_word_of_a_known_addon_is_one_that_can_be_found():
 def test_comfyuis_error_report_gives_the_node():
     report = "# ComfyUI Error Report\n## Error Details\n- **Node Type:** LanternBlur\n- **Exception Message:** no light\n"
     assert diagnosis(report).faults[0].node == "LanternBlur"
+
+
+def test_a_missing_node_is_taken_from_prose_only_if_it_is_the_apps_own():
+    assert diagnosis("I can't find the WanImageToVideo node.").faults[0].node == "WanImageToVideo"
+    assert diagnosis("I can't find the node in MyWorkflows.").faults[0].node is None
 
 
 def test_a_log_has_one_fault_for_each_addon_and_the_fatal_one_first():
@@ -122,6 +133,7 @@ def test_the_faults_that_are_kept_are_few_and_small():
         ("Thanks, I think ComfyUI works great now!", "comfyui", "request"),
         ("hello everybody", None, "unclear"),
         ("My oven does not heat.", None, "unclear"),
+        ("My game crashes on start with my Nvidia GPU.", None, "foreign"),
         ("npm ERR! code ENOSPC\nnpm ERR! no space left on device", None, "foreign"),
         ("django.db.utils.OperationalError: no such table: shop_cart", None, "foreign"),
         ("npm ERR! code ENOSPC\nnpm ERR! no space left on device", "ai-toolkit", "fault"),
