@@ -60,7 +60,7 @@ def without_notices(evidence: Evidence, notices: Sequence[str]) -> Evidence:
 def hear(book: Fixbook, turn: Turn) -> Heard:
     if not turn.files and not turn.text.strip():
         return Heard(turn)
-    report = collect(text=turn.text, files=turn.files, lenient=bool(turn.text.strip()))
+    report = collect(text=turn.text, files=turn.files, lenient=bool(turn.text.strip()) or len(turn.files) > 1)
     words = _own_words(report.parts[0]) if turn.text.strip() and not report.parts[0].name else ""
     evidence = examine(book, report)
     # A few words are too short for the log reader to know them as prose.

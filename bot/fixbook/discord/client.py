@@ -8,7 +8,8 @@ from contextlib import contextmanager, suppress
 import discord
 from discord import app_commands
 
-from fixbook.discord.events import asking, automatic, clicks, direct, lookup
+from fixbook.discord.events import addressed, asking, automatic, clicks, lookup, solving
+from fixbook.discord.events.company import is_spoken
 from fixbook.discord.events.moderating import Moderation
 from fixbook.discord.reception import Reception
 from fixbook.hosting.pace import Pace
@@ -25,6 +26,7 @@ _PERMISSIONS = discord.Permissions(
     embed_links=True,
     attach_files=True,
     read_message_history=True,
+    manage_threads=True,  # To tag a post as solved.
 )
 
 # The bot has no use for voice, and the warnings about its libraries look like a broken install.
@@ -38,7 +40,7 @@ class Bot(discord.AutoShardedClient):
         reads = settings.discord.auto_replies
         super().__init__(
             intents=discord.Intents(
-                guilds=True, dm_messages=True, guild_messages=reads, message_content=reads
+                guilds=True, dm_messages=True, guild_messages=True, message_content=reads
             ),
             proxy=http_proxy(discord.http.Route.BASE),
             allowed_mentions=discord.AllowedMentions.none(),
@@ -49,6 +51,7 @@ class Bot(discord.AutoShardedClient):
         self.cooldown = Pace(1, settings.discord.cooldown_seconds)
         # Apart from the pace of commands, so that chatting never uses those up.
         self.listening = Pace(settings.discord.requests_per_minute, 60)
+        self.refusals = Pace(1, 60)
         self.tree = _tree(self)
         self._jobs = 0
         self._idle = asyncio.Event()
@@ -109,10 +112,11 @@ class Bot(discord.AutoShardedClient):
             await clicks.on_click(interaction)
 
     async def on_message(self, message: discord.Message) -> None:
-        await (automatic if message.guild else direct).on_message(self, message)
+        if is_spoken(message):
+            await (addressed if addressed.is_addressed(message) else automatic).on_message(self, message)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await asyncio.to_thread(self.reception.store.leave, guild.id)
+        await asyncio.to_thread(self.reception.leave, guild.id)
 
     async def _keep_up(self) -> None:
         while True:
@@ -131,5 +135,6 @@ def _tree(bot: Bot) -> app_commands.CommandTree[Bot]:
     tree.command(description="Show a known problem and its fixes.")(lookup.case)
     tree.command(description="Delete what fixbook has stored about you.")(lookup.forget)
     tree.context_menu(name="Find a fix")(asking.find_a_fix)
+    tree.context_menu(name="Mark as solution")(solving.mark_as_solution)
     tree.add_command(Moderation())
     return tree

@@ -85,8 +85,6 @@ async def _serve(bot: Bot, token: str) -> None:
 async def _start(bot: Bot, token: str) -> None:
     _log.info("logging in and loading the cases; the first start also builds their index")
     await bot.login(token)
-    for notice in bot.reception.book.notices:
-        _log.warning("%s", notice)
     print(f"Add the bot to a server: {bot.invite_link}")
     print(
         "Add it to your own account: https://discord.com/oauth2/authorize"

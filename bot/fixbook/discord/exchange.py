@@ -1,9 +1,6 @@
-"""One report and what followed from it."""
+"""Whose a conversation is, and where it is held."""
 
 from dataclasses import dataclass, field
-
-from fixbook.answer.evidence import Evidence
-from fixbook.answer.model import Answer, FittedFix, Match
 
 
 @dataclass(frozen=True)
@@ -15,29 +12,12 @@ class Channel:
 
 @dataclass(frozen=True)
 class Exchange:
-    id: str
+    id: str  # The conversation's.
     asker: str  # Both are tags. They differ when somebody asks about another person's message.
     author: str
     place: Channel
     private: bool
-    evidence: Evidence
 
     @property
     def owners(self) -> str:
         return f"{self.asker}.{self.author}"
-
-
-@dataclass(frozen=True)
-class Step:
-    """One thing to try. A case with nothing to try on this machine is a step without a fix."""
-
-    match: Match
-    fix: FittedFix | None
-
-
-def steps_of(answer: Answer) -> list[Step]:
-    return [
-        step
-        for match in answer.matches
-        for step in [Step(match, fix) for fix in match.to_try] or [Step(match, None)]
-    ]

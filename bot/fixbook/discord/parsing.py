@@ -27,35 +27,24 @@ class Upload(Protocol):
 class Submission:
     text: str = ""
     files: tuple[Upload, ...] = ()
-    diagnostics: tuple[Upload, ...] = ()
     lenient: bool = False  # Whether a file that cannot be read is only left out.
     notices: tuple[str, ...] = ()
 
     @property
     def size(self) -> int:
-        return len(self.text) + sum(upload.size for upload in (*self.files, *self.diagnostics))
+        return len(self.text) + sum(upload.size for upload in self.files)
 
     @property
     def is_large(self) -> bool:
         return self.size > _SMALL_BYTES
 
-    @property
-    def has_report(self) -> bool:
-        return bool(self.text or self.files)
 
-
-def from_form(
-    text: str | None, files: Sequence[Upload | None] = (), diagnostics: Sequence[Upload | None] = ()
-) -> Submission:
+def from_form(text: str | None, files: Sequence[Upload] = ()) -> Submission:
     """Everything here was meant for the bot, so it is taken whole or refused."""
-    submission = Submission(
-        text if text and not text.isspace() else "",
-        tuple(filter(None, files)),
-        tuple(filter(None, diagnostics)),
-    )
-    if not submission.has_report and not submission.diagnostics:
+    submission = Submission(text if text and not text.isspace() else "", tuple(files))
+    if not submission.text and not files:
         raise BadInput("There is nothing to read. Paste the error, or attach the log.")
-    if len(submission.files) + len(submission.diagnostics) > MAX_FILES:
+    if len(files) > MAX_FILES:
         raise LimitExceeded(f"That is more than the limit of {MAX_FILES} files.")
     if submission.size > MAX_REPORT_BYTES:
         raise LimitExceeded(_too_large("The report"))

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
+from unittest.mock import patch
 
 import discord
 import simcord
@@ -16,6 +17,7 @@ from tests.library import SOURCE, write_case
 EMPTY = "KettleError: no water in the kettle"
 FUSE = "KettleError: the fuse has blown"
 UNKNOWN = "ZeroDivisionError: float division by zero"
+ADD = "Add a log or a report"
 TOKEN = "hf_" + "aB3dE6gH9k" * 3 + "mN2p"
 NVIDIA_REPORT = b"""PyTorch version: 2.4.0+cu121
 Is debug build: False
@@ -85,10 +87,34 @@ class Server:
         await self.env.restart_bot(create_bot(old.settings))
         old.reception.service.close()
 
-    async def post(self, forum, author, title="Help"):
-        self.env.backend.create_thread(forum.id, title, author.id)
+    async def post(self, forum, author, title="Help", text=None):
+        """With `text`, as Discord does it: the first message has the post's id."""
+        thread = self.env.backend.create_thread(forum.id, title, author.id)
         await self.env.settle()
-        return forum.threads[-1]
+        post = next(each for each in forum.threads if each.id == thread.id)
+        if text:
+            with patch.object(self.env.backend, "snowflake", return_value=post.id):
+                self.env.backend.create_message(post.id, author.id, text)
+            await self.env.settle()
+        return post
+
+    async def write(self, message, text="", files=(), *, label="Reply"):
+        """Alice fills in the form behind a button."""
+        form = await self.alice.click(message, label=label)
+        return await self.alice.submit_modal(form, {"error": text} | ({"log": list(files)} if files else {}))
+
+    async def moderate(self, command, where=None, **options):
+        result = await self.moderator.slash(where or self.channel, f"fixbook {command}", **options)
+        assert result.response.ephemeral
+        return said(result.response)
+
+    @property
+    def bot(self):
+        """A mention of it."""
+        return self.env.bot.user.mention
+
+    def tally(self):
+        return sorted((each.worked, each.failed) for each in self.reception.service.activity.votes())
 
     def replies(self, channel=None):
         return [each for each in (channel or self.channel).history() if each.author.bot and each.embeds]
@@ -125,9 +151,20 @@ def said(message):
 
 
 def labels(message):
-    return [control.get("label") for row in message.components for control in row["components"]]
+    rows = [row if isinstance(row, dict) else row.to_dict() for row in message.components]
+    return [control.get("label") for row in rows for control in row["components"]]
 
 
 def stored(home):
     with closing(sqlite3.connect(home / "state.sqlite")) as database:
         return json.dumps(list(database.iterdump()))
+
+
+async def tagged_forum(server, *names):
+    forum = server.guild.create_forum_channel("tagged")
+    await server.env.settle()
+    await server.env.bot.get_channel(forum.id).edit(
+        available_tags=[discord.ForumTag(name=name) for name in names]
+    )
+    await server.env.settle()
+    return forum

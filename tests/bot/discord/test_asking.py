@@ -11,7 +11,7 @@ import simcord
 import fixbook
 from fixbook.discord.wording import remarks
 from fixbook_kb.limits import MAX_REPORT_BYTES
-from tests.bot.discord.rig import EMPTY, TOKEN, UNKNOWN, labels, running, said, stored
+from tests.bot.discord.rig import ADD, EMPTY, TOKEN, UNKNOWN, labels, running, said, stored
 from tests.library import SOURCE, write_case
 from tests.support import missing, run_fixbook
 
@@ -60,7 +60,8 @@ async def test_a_known_error_gets_one_compact_reply(server):
     ):
         assert expected in text
     assert "Descale" not in text
-    assert labels(result.response) == ["It worked", "Didn't work", "More", "Add diagnostics", "Remove"]
+    assert text.startswith("### What happened: The kettle is empty") and "confirmed to have worked" in text
+    assert {"It worked", "Didn't work", "Reply", ADD, "More", "Remove"} < set(labels(result.response))
     assert not result.followups and not result.response.ephemeral
 
 
@@ -82,7 +83,7 @@ async def test_a_log_is_read_however_it_was_saved(server, log):
 
 
 async def test_a_paste_whose_newlines_became_spaces_is_understood(server):
-    assert "What happened\nThe kettle is empty" in said(await server.ask(LOG.replace("\n", " ")))
+    assert "What happened: The kettle is empty" in said(await server.ask(LOG.replace("\n", " ")))
 
 
 async def test_without_options_a_form_takes_text_and_files(server):
@@ -153,11 +154,11 @@ async def test_an_unknown_error_gets_what_was_understood_and_similar_threads(kit
             UNKNOWN,
             "RTX 3060",
             "unreviewed",
-            f"[example/kettle #7]({SOURCE})",
-            "/doctor",
+            f"]({SOURCE})",
+            "example/kettle #7",
         ):
             assert expected in said(answer)
-        assert "It worked" not in labels(answer) and "https://a.example" not in said(answer)
+        assert "https://a.example" not in said(answer)
 
 
 async def test_a_new_case_is_used_without_a_restart(server, kitchen):
@@ -249,7 +250,7 @@ async def test_a_case_is_found_by_a_few_words_and_shown_in_full(server):
     choices = await server.alice.autocomplete(server.channel, "case", "id", "EMPTY kett")
     assert [choice["value"] for choice in choices] == ["kettle-empty"]
     text = said((await server.alice.slash(server.channel, "case", id="kettle-empty")).response)
-    assert "Descale it.\n⚠️ **Careful:** The acid stings." in text and "Shaking it." in text
+    assert "Descale it.\n⚠️ Careful: The acid stings." in text and "Shaking it." in text
     assert (
         said((await server.alice.slash(server.channel, "case", id="../nope")).response)
         == remarks.NO_SUCH_CASE

@@ -57,7 +57,7 @@ async def test_without_the_intent_the_commands_still_run(fake, start):
     process = await start(FIXBOOK_DISCORD_AUTO_REPLIES="true")
     await soon(fake.ready.wait())
     assert [each["intents"] for each in fake.identified] == [
-        discord.Intents(guilds=True, dm_messages=True).value
+        discord.Intents(guilds=True, messages=True).value
     ]
     assert b"Message Content" in await soon(process.stderr.readuntil(b"Message Content"))
 
@@ -85,7 +85,7 @@ async def test_it_takes_the_shards_that_discord_advises_and_asks_for_no_privileg
     await start()
     await soon(fake.ready.wait())
     assert fake.identified[0]["shard"] == [0, 3]
-    assert fake.identified[0]["intents"] == discord.Intents(guilds=True, dm_messages=True).value
+    assert fake.identified[0]["intents"] == discord.Intents(guilds=True, messages=True).value
 
 
 async def test_a_full_queue_is_refused_politely_and_in_private(fake, start):

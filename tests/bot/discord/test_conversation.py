@@ -1,8 +1,10 @@
 import time
 
+from fixbook.conversation.store import ConversationGone
 from fixbook.curation.activity import DAY
 from fixbook.discord.wording import remarks
 from tests.bot.discord.rig import (
+    ADD,
     EMPTY,
     FUSE,
     NVIDIA_REPORT,
@@ -15,19 +17,16 @@ from tests.bot.discord.rig import (
 )
 from tests.library import write_case
 
+GONE = str(ConversationGone())
 DIAGNOSTICS = ("report.txt", NVIDIA_REPORT)
-NVIDIA_ANSWER = "What happened\nA blown fuse on nvidia"
-
-
-def tally(server):
-    return [(each.worked, each.failed) for each in server.reception.service.activity.votes()]
+NVIDIA_ANSWER = "What happened: A blown fuse on nvidia"
 
 
 async def test_a_question_comes_as_buttons_and_the_reply_updates(server):
     answer = await server.ask(FUSE)
     assert "Not sure" in said(answer) and "Which GPU" in said(answer)
     await server.alice.click(answer, label="AMD (Radeon)")
-    assert "What happened\nA blown fuse on amd" in said(answer) and "Which GPU" not in said(answer)
+    assert "What happened: A blown fuse on amd" in said(answer) and "narrow it down" not in said(answer)
 
 
 async def test_a_question_with_many_choices_comes_as_a_menu(kitchen):
@@ -37,13 +36,13 @@ async def test_a_question_with_many_choices_comes_as_a_menu(kitchen):
     async with running(kitchen) as server:
         answer = await server.ask(error)
         await server.alice.select(answer, ["forge"])
-        assert "What happened\nA blown fuse on forge" in said(answer)
+        assert "What happened: A blown fuse on forge" in said(answer)
 
 
 async def test_a_passer_by_cannot_speak_for_the_askers_machine(server):
     answer = await server.ask(FUSE)
     assert said((await server.bob.click(answer, label="AMD (Radeon)")).followups[0]) == remarks.NOT_YOURS
-    assert said((await server.bob.click(answer, label="Add diagnostics")).response) == remarks.NOT_YOURS
+    assert said((await server.bob.click(answer, label=ADD)).response) == remarks.NOT_YOURS
     assert "Not sure" in said(answer)
 
 
@@ -53,15 +52,15 @@ async def test_diagnostics_sent_with_the_error_decide(server):
 
 async def test_diagnostics_added_by_button_refine_the_same_message(server):
     answer = await server.ask(FUSE)
-    form = await server.alice.click(answer, label="Add diagnostics")
-    await server.alice.submit_modal(form, {"diagnostics": [DIAGNOSTICS]})
+    form = await server.alice.click(answer, label=ADD)
+    await server.alice.submit_modal(form, {"log": [DIAGNOSTICS]})
     assert NVIDIA_ANSWER in said(answer) and len(server.replies()) == 1
 
 
 async def test_unreadable_diagnostics_leave_the_answer_as_it_was(server):
     answer = await server.ask(FUSE)
-    form = await server.alice.click(answer, label="Add diagnostics")
-    result = await server.alice.submit_modal(form, {"diagnostics": [("a.bin", bytes(range(256)) * 40)]})
+    form = await server.alice.click(answer, label=ADD)
+    result = await server.alice.submit_modal(form, {"log": [("a.bin", bytes(range(256)) * 40)]})
     assert "a.bin" in said(result.followups[0]) and FUSE in said(answer)
 
 
@@ -82,57 +81,69 @@ async def test_refining_a_private_answer_keeps_it_private(server):
 
 async def test_the_log_that_was_asked_for_joins_what_is_known_of_the_machine(server):
     answer = await server.ask("it crashes", diagnostics=DIAGNOSTICS)
-    await server.alice.submit_modal(await server.alice.click(answer, label="Add the log"), {"error": FUSE})
+    await server.alice.submit_modal(await server.alice.click(answer, label=ADD), {"error": FUSE})
     assert NVIDIA_ANSWER in said(answer)
 
 
-async def test_each_person_has_one_vote(server):
+async def test_each_person_has_one_vote_and_the_answer_stays_after_a_cure(server):
     answer = await server.ask()
-    for person in (server.alice, server.alice, server.bob):
-        thanks = (await person.click(answer, label="It worked")).followups[0]
-    assert tally(server) == [(2, 0)] and thanks.ephemeral
+    people = (server.alice, server.alice, server.bob)
+    thanks = [(await person.click(answer, label="It worked")).followups[0] for person in people]
+    assert server.tally() == [(2, 0)] and [each.ephemeral for each in thanks] == [False, True, True]
+    assert "kettle fill" in said(answer) and "noted as the cure" in said(thanks[0])
+    assert "kettle fill" in said((await server.bob.click(answer, label="More")).response)
     await server.bob.click(answer, label="Didn't work")
-    assert tally(server) == [(1, 1)]
+    assert server.tally() == [(1, 1)]
 
 
-async def test_didnt_work_offers_the_next_fix_until_there_is_none(server):
+async def test_didnt_work_offers_the_next_step_until_there_is_none(server):
     answer = await server.ask()
     await server.alice.click(answer, label="Didn't work")
-    assert "not confirmed**\nDescale it.\n⚠️ **Careful:** The acid stings." in said(answer)
+    assert "Descale it.\n⚠️ Careful: The acid stings." in said(answer) and "not confirmed" in said(answer)
     await server.alice.click(answer, label="Didn't work")
-    assert "last known fix" in said(answer) and "Didn't work" not in labels(answer)
-    assert "A post to copy" in said((await server.alice.click(answer, label="More")).response)
+    assert "no more steps" in said(answer) and "Didn't work" not in labels(answer)
+    assert "What I tried" in said(answer) and "`/doctor`" in said(answer)
 
 
-async def test_a_passer_by_goes_through_the_fixes_in_private(server):
+async def test_a_passer_by_goes_through_the_steps_in_private(server):
     answer = await server.ask()
     theirs = (await server.bob.click(answer, label="Didn't work")).followups[0]
     assert theirs.ephemeral and "Descale it." in said(theirs) and "Fill it." in said(answer)
+    await server.bob.click(theirs, label="Didn't work")
+    assert "no more steps" in said(theirs) and server.tally() == [(0, 1), (0, 1)]
     await server.bob.click(theirs, label="Remove")
-    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == remarks.THANKS
+    await server.alice.click(answer, label="Didn't work")
+    assert "Descale it." in said(answer)
 
 
-async def test_a_vote_on_a_fix_that_was_since_rewritten_is_not_counted(server, kitchen):
+async def test_anybody_gets_an_explanation_in_private(server):
+    answer = await server.ask(f"I am on Windows 11.\n{EMPTY}")
+    where = (await server.bob.click(answer, label="Where do I type that?")).response
+    assert where.ephemeral and "address bar" in said(where) and "kettle fill" in said(where)
+    assert "To undo this" in said((await server.alice.click(answer, label="How do I undo it?")).response)
+
+
+async def test_a_vote_on_a_fix_that_was_since_rewritten_is_not_counted_for_the_new_one(server, kitchen):
     answer = await server.ask()
     write_case(kitchen, fixes=[{"text": "Buy another.", "outcome": "suggested"}])
     server.reception.book.refresh()
-    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == remarks.FIX_CHANGED
-    assert not tally(server)
-    assert "No confirmed fix" in said(await server.ask())
+    assert "Fill it." in said((await server.alice.click(answer, label="It worked")).followups[0])
+    (new,) = server.reception.book.ask(EMPTY).matches[0].fixes
+    assert new.id not in [each.fix for each in server.reception.service.activity.votes()]
 
 
 async def test_more_shows_the_rest_in_private_page_by_page(kitchen):
     write_case(
-        kitchen, fixes=[{"text": f"Step {n}: " + "stir " * 150, "outcome": "suggested"} for n in range(7)]
+        kitchen, fixes=[{"text": f"Way {n}: " + "stir " * 150, "outcome": "suggested"} for n in range(7)]
     )
     async with running(kitchen) as server:
         page = (await server.bob.click(await server.ask(), label="More")).response
-        assert page.ephemeral and "Step 0" in said(page) and "Step 6" not in said(page)
+        assert page.ephemeral and "Way 0" in said(page) and "Way 4" not in said(page)
         await server.bob.click(page, label="Next page")
-        assert "Step 6" in said(page) and labels(page) == ["Previous page"]
+        assert "Way 4" in said(page) and labels(page) == ["Previous page"]
         case = (await server.bob.slash(server.channel, "case", id="kettle-empty")).response
-        assert "Step 6" in said((await server.alice.click(case, label="Next page")).response)
-        assert "Step 0" in said(case)
+        assert "Way 6" in said((await server.alice.click(case, label="Next page")).response)
+        assert "Way 0" in said(case)
 
 
 async def test_buttons_and_choices_survive_a_restart(kitchen, database_url):
@@ -145,7 +156,10 @@ async def test_buttons_and_choices_survive_a_restart(kitchen, database_url):
         await server.alice.click(answer, label="It worked")
         assert [each.case for each in server.reception.service.activity.votes()] == ["fuse-amd"]
         assert "Fill it." not in said(await server.ask())
-        assert [server.reception.store.claim(2**62), server.reception.store.claim(2**62)] == [True, False]
+        assert [
+            server.reception.store.note(2**62, "answered"),
+            server.reception.store.note(2**62, "answered"),
+        ] == [True, False]
 
 
 async def test_the_asker_the_author_and_moderators_can_remove_a_reply(server, kitchen):
@@ -168,17 +182,17 @@ async def test_forget_deletes_one_persons_data_even_where_another_asked(server, 
     answer = await server.ask()
     await server.alice.click(answer, label="It worked")
     await server.bob.slash(server.channel, "fix", error=FUSE)
-    assert "(4 in all)" in said((await server.alice.slash(server.channel, "forget")).response)
-    assert not tally(server) and FUSE in stored(kitchen)
+    assert "(5 in all)" in said((await server.alice.slash(server.channel, "forget")).response)
+    assert not server.tally() and FUSE in stored(kitchen)
     assert UNKNOWN.encode() not in (kitchen / "state.sqlite").read_bytes()
-    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == remarks.EXPIRED
+    assert said((await server.alice.click(answer, label="It worked")).followups[0]) == GONE
 
 
 async def test_an_old_conversation_is_deleted_and_its_reply_can_still_be_removed(server, kitchen):
     answer = await server.ask()
     with server.reception.service.database.transaction() as transaction:
         transaction.execute("UPDATE discord_conversations SET created = ?", [time.time() - 15 * DAY])
-    assert said((await server.alice.click(answer, label="More")).response) == remarks.EXPIRED
+    assert said((await server.alice.click(answer, label="More")).response) == GONE
     server.reception.upkeep()
     assert EMPTY not in stored(kitchen)
     await server.alice.click(answer, label="Remove")

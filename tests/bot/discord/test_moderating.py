@@ -7,29 +7,13 @@ from fixbook.discord.wording.markup import plain
 from tests.bot.discord.rig import EMPTY, FUSE, TOKEN, UNKNOWN, running, said, stored
 
 
-@pytest.fixture
-async def listening(kitchen):
-    async with running(kitchen, auto_replies=True) as server:
-        server.forum = server.guild.create_forum_channel("support")
-        await server.env.settle()
-        for channel in (server.channel, server.forum):
-            await moderate(server, "channel", channel=channel)
-        yield server
-
-
-async def moderate(server, command, where=None, **options):
-    result = await server.moderator.slash(where or server.channel, f"fixbook {command}", **options)
-    assert result.response.ephemeral
-    return said(result.response)
-
-
 async def test_members_cannot_moderate(server):
     with pytest.raises(simcord.SetupError, match="not visible"):
         await server.alice.slash(server.channel, "fixbook unanswered")
 
 
 async def test_choosing_a_channel_without_the_intent_says_what_to_do(server):
-    assert await moderate(server, "channel", channel=server.channel) == plain(remarks.AUTO_REPLIES_OFF)
+    assert await server.moderate("channel", channel=server.channel) == plain(remarks.AUTO_REPLIES_OFF)
     await server.alice.send(server.channel, EMPTY)
     assert not server.replies()
 
@@ -50,7 +34,7 @@ async def test_other_channels_and_bots_are_left_alone(listening):
     chat = listening.guild.create_text_channel("chat")
     await listening.alice.send(chat, EMPTY)
     await listening.guild.create_webhook(listening.channel).send(EMPTY)
-    await moderate(listening, "channel", channel=listening.channel, enabled=False)
+    await listening.moderate("channel", channel=listening.channel, enabled=False)
     await listening.alice.send(listening.channel, EMPTY)
     assert not listening.replies() and not listening.replies(chat)
 
@@ -64,15 +48,15 @@ async def test_the_cooldown_is_for_one_person(listening):
     assert len(listening.replies()) == 3
 
 
-async def test_a_post_is_answered_once_and_only_for_its_author(listening):
+async def test_a_post_is_answered_once(listening):
     post = await listening.post(listening.forum, listening.alice)
     await listening.alice.send(post, "no tea, log follows")
-    await listening.bob.send(post, f"Do you see {EMPTY}")
     assert not listening.replies(post)
     await listening.alice.send(post, EMPTY)
+    await listening.alice.click(*listening.replies(post), label="Remove")
     await listening.restart()
     await listening.alice.send(post, EMPTY)
-    assert len(listening.replies(post)) == 1
+    assert not listening.replies(post)
 
 
 async def test_a_post_that_is_not_ready_for_replies_is_tried_again(listening):
@@ -88,20 +72,20 @@ async def test_a_missing_permission_is_named(listening, caplog):
         "closed", overwrites={guild.default_role: discord.PermissionOverwrite(embed_links=False)}
     )
     await listening.env.settle()
-    assert "give it Embed Links" in await moderate(listening, "channel", channel=closed)
-    assert "give it Embed Links" in await moderate(listening, "status")
+    assert "give it Embed Links" in await listening.moderate("channel", channel=closed)
+    assert "give it Embed Links" in await listening.moderate("status")
     listening.env.inject_error("POST", "/channels/*/messages", status=403, code=50013)
     await listening.alice.send(closed, EMPTY)
     assert "/fixbook status" in caplog.text
 
 
 async def test_a_case_is_off_in_one_server_only(server):
-    await moderate(server, "case", id="kettle-empty", enabled=False)
+    await server.moderate("case", id="kettle-empty", enabled=False)
     assert "Fill it." not in said(await server.ask())
     assert not await server.alice.autocomplete(server.channel, "case", "id", "empty")
-    assert "kettle-empty" in await moderate(server, "status")
+    assert "kettle-empty" in await server.moderate("status")
     assert "Fill it." in said((await server.alice.user.slash("fix", error=EMPTY)).response)
-    await moderate(server, "case", id="kettle-empty", enabled=True)
+    await server.moderate("case", id="kettle-empty", enabled=True)
     assert "Fill it." in said(await server.ask())
 
 
@@ -110,7 +94,7 @@ async def test_unanswered_errors_are_counted_without_private_ones(server):
         await server.ask(error)
     await server.ask("KeyError: 'private'", private=True)
     await server.alice.user.slash("fix", error="KeyError: 'direct'")
-    text = await moderate(server, "unanswered")
+    text = await server.moderate("unanswered")
     assert f"**2×**\n```\n{UNKNOWN}" in text and "KeyError" not in text and EMPTY not in text
 
 
@@ -125,7 +109,7 @@ async def solved_post(server):
 
 
 async def test_a_solved_post_becomes_a_draft_without_names(server, kitchen):
-    text = await moderate(server, "draft", await solved_post(server))
+    text = await server.moderate("draft", await solved_post(server))
     (file,) = (kitchen / "drafts").glob("*.toml")
     draft = file.read_text(encoding="utf-8")
     assert f"fixbook draft --show {file.stem}" in text
@@ -135,11 +119,11 @@ async def test_a_solved_post_becomes_a_draft_without_names(server, kitchen):
 
 async def test_drafting_without_the_intent_says_what_to_do(kitchen):
     async with running(kitchen, approved_intents=discord.Intents.default()) as server:
-        assert await moderate(server, "draft", await solved_post(server)) == remarks.NO_CONTENT
-        assert await moderate(server, "draft") == remarks.NOT_A_POST
+        assert await server.moderate("draft", await solved_post(server)) == remarks.NO_CONTENT
+        assert await server.moderate("draft") == remarks.NOT_A_POST
 
 
 async def test_leaving_a_server_deletes_its_conversations_and_choices(listening, kitchen):
     await listening.ask()
     await listening.env.bot.on_guild_remove(listening.env.bot.get_guild(listening.guild.id))
-    assert str(listening.guild.id) not in stored(kitchen)
+    assert str(listening.guild.id) not in stored(kitchen) and EMPTY not in stored(kitchen)

@@ -4,14 +4,7 @@ import discord
 
 from fixbook.discord import create_bot
 from fixbook.discord.events.moderating import Moderation
-from tests.bot.discord.rig import EMPTY, UNKNOWN, said, settings_for
-
-
-async def test_a_direct_message_is_answered(server):
-    await server.alice.send_dm(EMPTY)
-    await server.env.settle()
-    sent = [each.json for each in server.env.http_requests if each.method == "POST"]
-    assert "Fill it." in str(sent[-1])
+from tests.bot.discord.rig import UNKNOWN, said, settings_for
 
 
 async def test_an_error_from_a_private_channel_is_not_listed(server):

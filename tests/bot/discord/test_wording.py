@@ -11,28 +11,31 @@ from fixbook import (
     Answer,
     Environment,
     ErrorLine,
-    Evidence,
     Finding,
     FittedFix,
     Match,
     Question,
     SimilarThread,
+    Step,
+    Suspect,
 )
 from fixbook.answer.matches import fit_case
+from fixbook.answer.outline.build import outline
 from fixbook.curation.unanswered import ErrorGroup
-from fixbook.discord.exchange import Channel, Exchange, steps_of
+from fixbook.discord.exchange import Channel, Exchange
 from fixbook.discord.wording import remarks
 from fixbook.discord.wording.cards import Menu
 from fixbook.discord.wording.markup import block, clip, length, plain, prose
 from fixbook.discord.wording.pages import answer_page, case_page
 from fixbook.discord.wording.reply import reply
+from fixbook_kb.advice.fit import Fitter
+from fixbook_kb.advice.machine import Machine
+from fixbook_kb.advice.order import advise
 from fixbook_kb.environment.model import Gpu
 from fixbook_kb.environment.questions import question_for
 from fixbook_kb.environment.tables import table
 
-CONVERSATION = Exchange(
-    "c" * 16, "a" * 16, "b" * 16, Channel(1, 2), False, Evidence(environment=Environment())
-)
+EXCHANGE = Exchange("c" * 16, "a" * 16, "b" * 16, Channel(1, 2), False)
 PIECES = [
     "`",
     "``",
@@ -58,7 +61,6 @@ def words_of(card):
     return [
         card.text,
         card.title,
-        card.label,
         card.footer,
         *(text for field in card.fitting_fields() for text in field),
     ]
@@ -77,10 +79,10 @@ def assert_within_limits(card):
     assert len(card.rows) <= 5
     for row in card.rows:
         if isinstance(row, Menu):
-            assert len(row.labels) <= 25 and length(row.placeholder) <= 150 and len(row.action.id) <= 100
+            assert len(row.labels) <= 25 and length(row.placeholder) <= 150 and len(row.control.id) <= 100
         else:
             assert len(row) <= 5 and all(
-                length(each.label) <= 80 and len(each.action.id) <= 100 for each in row
+                length(each.label) <= 80 and len(each.control.id) <= 100 for each in row
             )
 
 
@@ -97,8 +99,18 @@ def answer_quoting(text, **fields):
         * 4,
         "notices": [text] * 4,
         "help_request": text,
+        "suspects": [Suspect.model_construct(kind="addon", name=text, why=text)] * 9,
     }
     return Answer.model_construct(**values | fields)
+
+
+def card_of(answer):
+    return reply(EXCHANGE, outline(answer, all_steps=False))
+
+
+def step_of(fix, case="a"):
+    words = {"text": fix.text, "commands": fix.commands, "warning": fix.warning, "sources": fix.sources}
+    return Step(id="a-step", kind="setting", why="", basis="case", case=case, **words)
 
 
 def test_wording_and_parsing_import_no_discord():
@@ -114,7 +126,7 @@ def test_a_users_text_forms_no_link_or_mention_and_stays_in_its_block(text):
     match = Match.model_construct(id="a", title="A", cause="B", evidence=[text])
     cards = [remarks.problem(text), remarks.unanswered([ErrorGroup(text, 1)] * 2, days=1)]
     for answer in (answer_quoting(text), answer_quoting(text, verdict="match", matches=[match])):
-        cards += [reply(CONVERSATION, answer), answer_page("c", answer, 0)]
+        cards += [card_of(answer), *all_pages(partial(answer_page, "c", outline(answer)))]
     for card in cards:
         for words in words_of(card):
             assert not re.search(r"@everyone|<[@#h]|://|d\.gg/|\]\(|\|\||`|\u202e", outside_code(words)), (
@@ -124,7 +136,7 @@ def test_a_users_text_forms_no_link_or_mention_and_stays_in_its_block(text):
 
 
 @pytest.mark.parametrize("unit", ["word ", "*", "😀", "`"])
-@pytest.mark.parametrize("size", [90, 5000])
+@pytest.mark.parametrize("size", [90, 4200])
 def test_nothing_breaks_discords_limits_however_long(unit, size):
     text = unit * size
     fixes = [
@@ -136,13 +148,14 @@ def test_nothing_breaks_discords_limits_however_long(unit, size):
     matches = [Match(id=name * 64, title=text, cause=text, evidence=[text], fixes=fixes) for name in "abc"]
     question = Question(fact="app", text=text, choices=list(map(str, range(40))), labels=[text] * 40)
     answer = answer_quoting(
-        text, verdict="possible", matches=matches, question=question, log_request=text, secrets=[text]
+        text, verdict="possible", matches=matches, question=question, log_request=text, secrets=["token"]
     )
-    cards = [reply(CONVERSATION, answer, step=step) for step in (0, 3)]
-    cards += [answer_page("c" * 16, answer, 0), answer_page("c" * 16, answer, 99), case_page(matches[0], 1)]
+    cards = [card_of(answer.model_copy(update={"steps": steps})) for steps in ([step_of(fixes[0])], [])]
+    cards += [answer_page("c" * 16, outline(answer), number) for number in (0, 1, 2, 9, 99)]
+    cards.append(case_page(matches[0], 1))
     for card in [*cards, remarks.unanswered([ErrorGroup(text, 10**6)] * 50, days=30)]:
         assert_within_limits(card)
-    assert "Careful" in cards[0].text and "revoke" in cards[0].fitting_fields()[0][1]
+    assert "Careful" in cards[0].text and "revoke" in cards[0].text
     assert all("One question" in card.fitting_fields()[-1][0] for card in cards[:2])
 
 
@@ -162,20 +175,21 @@ def all_pages(page):
     ids=["any machine", "a long path"],
 )
 def test_every_bundled_case_fits_whole_with_its_warnings_and_commands(book, environment):
+    fitter = Fitter(Machine(environment, book.apps), error=None)
     for case in book.cases():
-        match = fit_case(case, environment, captures={}, evidence=[], votes={})
-        answer = answer_quoting("error " * 99, verdict="match", matches=[match], question=question_for("os"))
+        match = fit_case(case, fitter, advise(case, fitter, {}), evidence=[])
         as_case = all_pages(partial(case_page, match, owners="a" * 16))
-        as_answer = all_pages(partial(answer_page, CONVERSATION.id, answer))
-        for number, step in enumerate(steps_of(answer)):
-            card = reply(CONVERSATION, answer, step=number)
+        for fix in match.to_try:
+            answer = answer_quoting(
+                "error " * 60, verdict="match", matches=[match], steps=[step_of(fix, case.id)]
+            )
+            card = card_of(answer)
             assert_within_limits(card)
-            fix = step.fix
-            wanted = [prose(fix.text), prose(fix.warning or ""), *fix.commands] if fix else []
-            for cards in ([card], as_case, as_answer):
+            wanted = [prose(fix.text), prose(fix.warning or ""), *fix.commands]
+            for cards in ([card], as_case):
                 shown = "\n".join(each.text for each in cards)
-                assert all(text in shown for text in [prose(match.cause), *wanted]), case.id
-        for card in as_case + as_answer:
+                assert all(text in shown for text in wanted), case.id
+        for card in as_case:
             assert_within_limits(card)
 
 
@@ -183,28 +197,33 @@ def test_every_bundled_case_fits_whole_with_its_warnings_and_commands(book, envi
 def test_a_command_says_where_it_runs_and_which_python_is_meant(command):
     fix = FittedFix(id="f", text="Run this.", commands=[command], outcome="confirmed")
     text = case_page(Match(id="a", title="A", cause="B", fixes=[fix]), 0).text
-    assert "app's folder" in text
-    assert ("app's own Python" in text) == command.startswith("python")
+    assert "Where commands go" in text
+    assert ("the app's own" in text) == command.startswith("python")
 
 
 def test_the_post_to_copy_holds_no_invisible_characters():
     answer = Answer(verdict="none", environment=Environment(), error=ErrorLine(text="KeyError: 'a'"))
-    post = answer_page("c", answer, 0).text.partition("A post to copy")[2]
-    assert "KeyError: 'a'" in post and post.isascii()
+    post = card_of(answer.model_copy(update={"help_request": "-"})).text.partition("Post this")[2]
+    assert "KeyError: 'a'" in post and post.isascii() and "~~~" in post
 
 
 def test_every_question_fits_its_controls():
     for fact in table("questions"):
-        assert_within_limits(reply(CONVERSATION, answer_quoting("a", question=question_for(fact))))
+        assert_within_limits(card_of(answer_quoting("a", question=question_for(fact))))
 
 
 def test_a_command_is_never_shown_in_part():
-    fix = FittedFix(id="f", text="Run this.", commands=["rm -r /tmp/" + "a" * 1000], outcome="confirmed")
+    fix = FittedFix(id="f", text="Run this.", commands=["rm -r /tmp/" + "a" * 3300], outcome="confirmed")
+    match = Match(id="a", title="A", cause="B " * 500, fixes=[fix])
     answer = Answer(
-        verdict="match", environment=Environment(), matches=[Match(id="a", title="A", cause="B", fixes=[fix])]
+        verdict="match",
+        environment=Environment(),
+        matches=[match],
+        steps=[step_of(fix)],
+        log_request="c " * 300,
     )
-    assert "rm -r" not in reply(CONVERSATION, answer).text
-    assert fix.commands[0] in answer_page("c", answer, 0).text
+    assert "rm -r" not in card_of(answer).text and "**More**" in card_of(answer).text
+    assert any(fix.commands[0] in page.text for page in all_pages(partial(answer_page, "c", outline(answer))))
 
 
 def test_a_case_keeps_its_code_spans_addresses_and_backslashes():

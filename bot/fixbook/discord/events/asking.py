@@ -5,13 +5,12 @@ from typing import Any
 import discord
 from discord import app_commands, ui
 
+from fixbook.conversation.turn import Turn
 from fixbook.discord.events.sending import Interaction, admit, attending, place_of, show, whisper
 from fixbook.discord.events.uploads import submission_in, uploads
-from fixbook.discord.exchange import Exchange
 from fixbook.discord.parsing import Submission, from_form
 from fixbook.discord.wording import remarks
 from fixbook.discord.wording.cards import Card
-from fixbook.discord.wording.reply import reply
 from fixbook_kb.limits import MAX_FILES
 
 _FORM_SECONDS = 3600
@@ -33,8 +32,9 @@ async def fix(
     async with attending(interaction):
         if error is None and log is None and diagnostics is None:
             await interaction.response.send_modal(ReportForm(private=private))
-        else:
-            await _ask(interaction, from_form(error, uploads([log]), uploads([diagnostics])), private=private)
+            return
+        submission = from_form(error, uploads([diagnostics, log]))
+        await _ask(interaction, submission, private=private, may_add=not (submission.text or log))
 
 
 async def find_a_fix(interaction: Interaction, message: discord.Message) -> None:
@@ -45,78 +45,83 @@ async def find_a_fix(interaction: Interaction, message: discord.Message) -> None
 
 
 async def _ask(
-    interaction: Interaction, submission: Submission, *, private: bool, author: int | None = None
+    interaction: Interaction,
+    submission: Submission,
+    *,
+    private: bool,
+    author: int | None = None,
+    may_add: bool = False,
 ) -> None:
     admit(interaction)
     await interaction.response.defer(ephemeral=private, thinking=True)
     reception, place, asker = interaction.client.reception, place_of(interaction), interaction.user.id
-    if not submission.has_report and (earlier := await reception.latest(asker, place)):
-        card = await card_of(interaction, await reception.add(earlier, submission))
+    if may_add and (earlier := await reception.latest(asker, place)):
+        card = await _take(interaction, earlier.id, Turn(button="report"), submission)
         if earlier.private and not private:
             await show(interaction, Card(remarks.ADDED_PRIVATELY))
             await whisper(interaction, card)
         else:
             await show(interaction, card)
         return
-    evidence = await reception.examine(submission)
-    answer = await reception.answer(evidence, place)
-    conversation = await reception.begin(
-        evidence, answer, asker=asker, author=author or asker, place=place, private=private
+    conversation = await reception.begin(submission, place)
+    exchange = await reception.keep(
+        conversation, asker=asker, author=author or asker, place=place, private=private
     )
-    await show(interaction, reply(conversation, answer))
+    await show(interaction, await reception.card(exchange, conversation))
 
 
-async def card_of(interaction: Interaction, conversation: Exchange) -> Card:
-    return reply(
-        conversation, await interaction.client.reception.answer(conversation.evidence, conversation.place)
-    )
+async def _take(interaction: Interaction, conversation_id: str, turn: Turn, submission: Submission) -> Card:
+    reception, user = interaction.client.reception, interaction.user.id
+    exchange, _ = await reception.recall(conversation_id)
+    conversation = await reception.take(exchange, turn, submission, user=user, place=place_of(interaction))
+    return await reception.card(exchange, conversation)
 
 
-async def _add(interaction: Interaction, conversation_id: str, submission: Submission) -> None:
-    admit(interaction)
-    await interaction.response.defer()
-    reception = interaction.client.reception
-    await show(
-        interaction,
-        await card_of(interaction, await reception.add(await reception.recall(conversation_id), submission)),
-    )
-
-
-class ReportForm(ui.Modal):
-    """Starts a conversation, or gives one its log."""
-
-    def __init__(self, *, private: bool = False, conversation_id: str | None = None) -> None:
-        super().__init__(title="Find a fix", timeout=_FORM_SECONDS)
-        self._private, self._conversation_id = private, conversation_id
-        self._error: ui.TextInput[ReportForm] = ui.TextInput(
+class _TextAndFiles(ui.Modal):
+    def __init__(self, *, title: str, label: str, hint: str) -> None:
+        super().__init__(title=title, timeout=_FORM_SECONDS)
+        self._text: ui.TextInput[_TextAndFiles] = ui.TextInput(
             custom_id="error", style=discord.TextStyle.paragraph, required=False, max_length=4000
         )
-        self._log: ui.FileUpload[ReportForm] = ui.FileUpload(
+        self._files: ui.FileUpload[_TextAndFiles] = ui.FileUpload(
             custom_id="log", required=False, min_values=0, max_values=MAX_FILES
         )
+        self.add_item(ui.Label(text=label, description=hint, component=self._text))
+        kinds = "Logs, screenshots, a workflow, or the report that /doctor makes."
+        self.add_item(ui.Label(text="Files", description=kinds, component=self._files))
+
+    def submission(self) -> Submission:
+        return from_form(self._text.value, uploads(self._files.values))
+
+
+class ReportForm(_TextAndFiles):
+    """Starts a conversation."""
+
+    def __init__(self, *, private: bool) -> None:
         hint = "Paste the end of the console's text, or say what goes wrong."
-        self.add_item(ui.Label(text="The error", description=hint, component=self._error))
-        hint = "Logs, screenshots, or the report that /doctor makes."
-        self.add_item(ui.Label(text="Files", description=hint, component=self._log))
+        super().__init__(title="Find a fix", label="The error", hint=hint)
+        self._private = private
 
     async def on_submit(self, interaction: discord.Interaction[Any]) -> None:
         async with attending(interaction):
-            submission = from_form(self._error.value, uploads(self._log.values))
-            if self._conversation_id:
-                await _add(interaction, self._conversation_id, submission)
-            else:
-                await _ask(interaction, submission, private=self._private)
+            await _ask(interaction, self.submission(), private=self._private)
 
 
-class DiagnosticsForm(ui.Modal):
-    def __init__(self, *, conversation_id: str) -> None:
-        super().__init__(title="Add diagnostics", timeout=_FORM_SECONDS)
-        self._conversation_id = conversation_id
-        self._report: ui.FileUpload[DiagnosticsForm] = ui.FileUpload(custom_id="diagnostics")
-        hint = "Use /doctor to get the script that writes it."
-        self.add_item(ui.Label(text="The diagnostic report", description=hint, component=self._report))
+class TurnForm(_TextAndFiles):
+    """Discord does not show the bot a reply to a command's answer, so the reply is written here."""
+
+    def __init__(self, conversation_id: str, turn: Turn) -> None:
+        if turn.button:
+            hint = "Paste it here, or attach it below."
+            super().__init__(title="Add a log or a report", label="The log", hint=hint)
+        else:
+            hint = "Say how it went, paste the error that you get now, or ask about the step."
+            super().__init__(title="Reply", label="Your reply", hint=hint)
+        self._conversation_id, self._turn = conversation_id, turn
 
     async def on_submit(self, interaction: discord.Interaction[Any]) -> None:
         async with attending(interaction):
-            submission = from_form(None, diagnostics=uploads(self._report.values))
-            await _add(interaction, self._conversation_id, submission)
+            submission = self.submission()
+            admit(interaction)
+            await interaction.response.defer()
+            await show(interaction, await _take(interaction, self._conversation_id, self._turn, submission))

@@ -7,33 +7,37 @@ from typing import TYPE_CHECKING
 
 import discord
 
-from fixbook.discord.events.sending import is_closed, message_of
+from fixbook.answer.model import Answer, ErrorLine
+from fixbook.conversation.core import Conversation
+from fixbook.conversation.turn import Turn
+from fixbook.discord.events.company import is_being_helped, recent, starters_messages
+from fixbook.discord.events.sending import place_in, send_reply
 from fixbook.discord.events.uploads import submission_in
-from fixbook.discord.exchange import Channel
-from fixbook.discord.wording.cards import Card
-from fixbook.discord.wording.reply import reply
+from fixbook.discord.exchange import Exchange
+from fixbook.discord.store import PostNote
+from fixbook_kb.logs.redact import redact
 from fixbook_kb.problems import BadInput, FixbookError
 
 if TYPE_CHECKING:
     from fixbook.discord.client import Bot
 
 _log = logging.getLogger(__name__)
-_POST_NOT_READY = 40058  # A post's first message can arrive before Discord lets anybody answer it.
-_RETRY_SECONDS = (0.5, 1, 2, 4)
+# What the bot makes of words that were not meant for it.
+_NOT_WORTH_A_REPLY = ("unclear", "later", "nothing-new", "outdated")
 
 
 async def on_message(bot: "Bot", message: discord.Message) -> None:
-    if not message.guild or message.author.bot or message.is_system():
-        return
     channel = message.channel
     home = channel.parent_id if isinstance(channel, discord.Thread) else channel.id
-    if str(home) not in bot.reception.store.chosen(message.guild.id, "channel") or not _is_asking(
-        bot, message
-    ):
+    chosen = bot.reception.store.chosen(place_in(message).server, "channel")
+    if not bot.settings.discord.auto_replies or str(home) not in chosen or not _is_asking(bot, message):
         return
     with bot.working():
         try:
-            await _consider(bot, message, Channel(message.guild.id, channel.id, is_closed(channel)), home)
+            if isinstance(channel, discord.Thread):
+                await _in_post(bot, message, channel)
+            else:
+                await _in_channel(bot, message)
         except BadInput:
             pass  # Nobody asked, so nobody is told that there was nothing to read.
         except FixbookError as problem:
@@ -48,45 +52,82 @@ def _is_asking(bot: "Bot", message: discord.Message) -> bool:
     return message.author.id == post.owner_id and age < timedelta(days=bot.settings.discord.keep_days)
 
 
-async def _consider(bot: "Bot", message: discord.Message, place: Channel, home: int) -> None:
-    reception, author, now = bot.reception, message.author.id, message.created_at.timestamp()
-    post = place.channel if isinstance(message.channel, discord.Thread) else message.id
-    if bot.cooldown.wait((home, author), now) or await asyncio.to_thread(reception.store.is_answered, post):
+async def _in_channel(bot: "Bot", message: discord.Message) -> None:
+    author, now = message.author.id, message.created_at.timestamp()
+    if bot.cooldown.wait((message.channel.id, author), now) or not bot.listening.take(author, now):
         return
-    submission = submission_in(message)
-    if not bot.listening.take(author, now):
+    conversation = await bot.reception.begin(submission_in(message), place_in(message))
+    if _is_sure(await bot.reception.answer(conversation)) and not is_being_helped(
+        message, await recent(message)
+    ):
+        await _speak(bot, message, conversation, home=message.channel.id, post=message.id)
+
+
+async def _in_post(bot: "Bot", message: discord.Message, post: discord.Thread) -> None:
+    reception, author, place = bot.reception, message.author.id, place_in(message)
+    if not bot.listening.take(author, message.created_at.timestamp()):
         return
-    evidence = await reception.examine(submission)
-    answer = await reception.answer(evidence, place)
-    if answer.verdict != "match" or not bot.cooldown.take((home, author), now):
+    if await asyncio.to_thread(reception.store.solution, post.id):
         return
-    if not await asyncio.to_thread(reception.store.claim, post):
+    others = await recent(message)
+    if exchange := await reception.latest(author, place, seconds=reception.store.keep_seconds):
+        if not exchange.private and not is_being_helped(message, others):
+            await _go_on(bot, message, exchange)
         return
-    conversation = await reception.begin(
-        evidence, answer, asker=author, author=author, place=place, private=False
+    if await asyncio.to_thread(reception.store.is_noted, post.id, "answered"):
+        return  # Its reply was removed.
+    report = sorted([*starters_messages(post, others), message], key=lambda each: each.id)
+    conversation = await reception.begin(submission_in(*report), place)
+    answer = await reception.answer(conversation)
+    if not _is_sure(answer):
+        await _list_as_unanswered(bot, message, post, conversation)
+    # Asked again, as somebody may have come while the log was read.
+    elif not is_being_helped(message, await recent(message)):
+        await _speak(bot, message, conversation, home=post.parent_id, post=post.id)
+
+
+def _is_sure(answer: Answer) -> bool:
+    step = answer.steps[0] if answer.steps else None
+    return answer.verdict == "match" and step is not None and step.basis == "case"
+
+
+async def _speak(
+    bot: "Bot", message: discord.Message, conversation: Conversation, *, home: int, post: int
+) -> None:
+    reception, author = bot.reception, message.author.id
+    if not bot.cooldown.take((home, author), message.created_at.timestamp()):
+        return
+    if not await asyncio.to_thread(reception.store.note, post, "answered"):
+        return
+    exchange = await reception.keep(conversation, asker=author, author=author, place=place_in(message))
+    if not await send_reply(message, await reception.card(exchange, conversation)):
+        await asyncio.to_thread(reception.store.unnote, post, "answered")
+        await asyncio.to_thread(reception.delete, exchange.id)
+
+
+async def _go_on(bot: "Bot", message: discord.Message, exchange: Exchange) -> None:
+    reception = bot.reception
+    _, before = await reception.recall(exchange.id)
+    after = await reception.take(
+        exchange, Turn(), submission_in(message), user=message.author.id, place=place_in(message)
     )
-    if not await _send(message, reply(conversation, answer)):
-        await asyncio.to_thread(reception.store.release, post)
-        await asyncio.to_thread(reception.store.delete, conversation.id)
+    if after.remarks[-1].kind not in _NOT_WORTH_A_REPLY and not (before.is_cured and after.is_cured):
+        await send_reply(message, await reception.card(exchange, after, brief=True))
 
 
-async def _send(message: discord.Message, card: Card) -> bool:
-    for pause in (*_RETRY_SECONDS, None):
-        try:
-            await message.reply(**message_of(card))
-            return True
-        except discord.HTTPException as failure:
-            if failure.code != _POST_NOT_READY or pause is None:
-                _log.warning("no automatic reply in channel %s: %s", message.channel.id, _reason(failure))
-                break
-            await asyncio.sleep(pause)
-    return False
-
-
-def _reason(failure: discord.HTTPException) -> str:
-    if isinstance(failure, discord.Forbidden):
-        return f"{failure.text}. A moderator can see which permission to give with `/fixbook status`."
-    return str(failure)
+async def _list_as_unanswered(
+    bot: "Bot", message: discord.Message, post: discord.Thread, conversation: Conversation
+) -> None:
+    """By its error, or else by its title. No question was put, so none will settle it."""
+    answer, diagnosis = await bot.reception.answer(conversation), conversation.evidence.diagnosis
+    is_fault = answer.error or answer.steps or (diagnosis and diagnosis.subject == "fault")
+    if answer.verdict == "match" or not is_fault:
+        return
+    kind: PostNote = "error-listed" if answer.error else "title-listed"
+    if await asyncio.to_thread(bot.reception.store.note, post.id, kind):
+        error = answer.error or ErrorLine(text=redact(post.name))
+        listed = answer.model_copy(update={"error": error, "question": None, "log_request": None})
+        await bot.reception.record(listed, author=message.author.id, place=place_in(message))
 
 
 def lacking_permissions(channel: discord.abc.GuildChannel) -> list[str]:

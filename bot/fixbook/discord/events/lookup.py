@@ -7,7 +7,7 @@ import discord
 from discord import app_commands
 
 from fixbook.answer.model import Match
-from fixbook.discord.actions import tag
+from fixbook.discord.controls import tag
 from fixbook.discord.events.sending import Interaction, admit, attending, message_of, show
 from fixbook.discord.wording import remarks
 from fixbook.discord.wording.cards import CHOICES_LIMIT
@@ -68,7 +68,7 @@ async def case(interaction: Interaction, id: str) -> None:
         admit(interaction)
         await interaction.response.defer()
         match = await _case_named(interaction, id)
-        await show(interaction, case_page(match, 0, owners=tag(interaction.user.id)))
+        await show(interaction, await asyncio.to_thread(case_page, match, 0, owners=tag(interaction.user.id)))
 
 
 async def doctor(interaction: Interaction) -> None:
@@ -87,6 +87,5 @@ async def doctor(interaction: Interaction) -> None:
 async def forget(interaction: Interaction) -> None:
     async with attending(interaction):
         await interaction.response.defer(ephemeral=True)
-        await show(
-            interaction, remarks.forgotten(await interaction.client.reception.forget(interaction.user.id))
-        )
+        records = await asyncio.to_thread(interaction.client.reception.forget, interaction.user.id)
+        await show(interaction, remarks.forgotten(records))

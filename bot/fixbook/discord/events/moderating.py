@@ -98,7 +98,9 @@ class Moderation(app_commands.Group, name="fixbook", description="Set up fixbook
                 raise BadInput(remarks.NOT_A_POST)
             admit(interaction)
             await interaction.response.defer(ephemeral=True)
-            thread = await read_post(interaction.channel)
+            store = interaction.client.reception.store
+            solution = await asyncio.to_thread(store.solution, interaction.channel.id)
+            thread = await read_post(interaction.channel, solution=solution)
             if not (
                 ids := await asyncio.to_thread(Drafts(interaction.client.reception.book).add_thread, thread)
             ):

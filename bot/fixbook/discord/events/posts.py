@@ -1,12 +1,14 @@
 """A forum post or a thread, read for drafting."""
 
 import asyncio
-import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 import discord
 
-from fixbook.discord.events.uploads import uploads
+from fixbook.discord.controls import tag
+from fixbook.discord.events.company import is_spoken
+from fixbook.discord.events.uploads import has_substance, uploads, without_names
 from fixbook.discord.wording import remarks
 from fixbook_kb.limits import MAX_FILES
 from fixbook_kb.logs.intake.files import collect
@@ -16,44 +18,55 @@ from fixbook_kb.threads.model import Comment, Thread
 _MOST_MESSAGES = 300
 _LARGEST_FILE = 10 * 1024 * 1024
 _LOG_TAIL = 30_000
-_SAID = (discord.MessageType.default, discord.MessageType.reply)
 
 
-async def read_post(post: discord.Thread) -> Thread:
-    messages = [each for each in await _history(post) if each.type in _SAID and not each.author.bot]
+def source_of(server: int) -> str:
+    return f"discord/{server}"
+
+
+async def read_post(post: discord.Thread, *, solution: int | None) -> Thread:
+    messages = await spoken_in(post)
     if not messages:
         raise BadInput(
             remarks.NO_FAULT
             if post.permissions_for(post.guild.me).read_message_history
             else remarks.CANNOT_READ_POST
         )
-    if not any(message.content or message.attachments for message in messages):
+    if not any(map(has_substance, messages)):
         raise BadInput(remarks.NO_CONTENT)
-    # Drafting needs to tell the speakers apart, and no more.
-    speakers = list(dict.fromkeys(message.author.id for message in messages))
+    return await thread_of(post, messages, solution=solution)
+
+
+async def thread_of(
+    post: discord.Thread, messages: Sequence[discord.Message], *, solution: int | None
+) -> Thread:
+    """The first message opens it. People are named by their tags."""
     logs = await _logs(messages)
     opening, *comments = (
         Comment(
-            author=f"person-{speakers.index(message.author.id) + 1}",
-            body="\n\n".join([_without_names(message.content), *logs.get(message.id, [])]),
+            author=tag(message.author.id),
+            body="\n\n".join([without_names(message.content), *logs.get(message.id, [])]),
             created_at=message.created_at,
             url=message.jump_url,
+            accepted=message.id == solution,
         )
         for message in messages
     )
     return Thread(
-        repo=f"discord/{post.guild.id}",
+        repo=source_of(post.guild.id),
         number=post.id,
         title=post.name,
         body=opening.body,
         author=opening.author,
+        kind="discussion",
         created_at=opening.created_at,
         url=post.jump_url,
-        comments=tuple(comments),
+        # People add the cure to their question, and only a comment can be the accepted one.
+        comments=(*comments, opening) if opening.accepted else tuple(comments),
     )
 
 
-async def _history(post: discord.Thread) -> list[discord.Message]:
+async def spoken_in(post: discord.Thread) -> list[discord.Message]:
     try:
         messages = [message async for message in post.history(limit=_MOST_MESSAGES, oldest_first=True)]
     except discord.Forbidden:
@@ -62,10 +75,10 @@ async def _history(post: discord.Thread) -> list[discord.Message]:
         # Such a thread may hang from a message in the channel, which then is the report.
         with suppress(discord.NotFound, discord.Forbidden):
             messages.insert(0, await post.parent.fetch_message(post.id))
-    return messages
+    return list(filter(is_spoken, messages))
 
 
-async def _logs(messages: list[discord.Message]) -> dict[int, list[str]]:
+async def _logs(messages: Sequence[discord.Message]) -> dict[int, list[str]]:
     """The end of each readable attachment, fenced, by message."""
     attached = [(message.id, upload) for message in messages for upload in uploads(message.attachments)]
     logs: dict[int, list[str]] = {}
@@ -79,7 +92,3 @@ async def _logs(messages: list[discord.Message]) -> dict[int, list[str]]:
 def _tail(log: str) -> str:
     """Whole lines only: a secret that is cut in two would not be recognised."""
     return log if len(log) <= _LOG_TAIL else log[-_LOG_TAIL:].partition("\n")[2]
-
-
-def _without_names(text: str) -> str:
-    return re.sub(r"<@[!&]?\d+> ?", "", text)

@@ -1,5 +1,6 @@
 """discord.py's messages and attachments, as `parsing` takes them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -29,11 +30,27 @@ def uploads(attachments: Iterable[discord.Attachment | None]) -> list[Attached]:
     return [Attached(each.filename, each.size, each.content_type, each) for each in attachments if each]
 
 
-def submission_in(message: discord.Message) -> Submission:
+def submission_in(*messages: discord.Message) -> Submission:
     """A forwarded message counts. A forum post's title does too, as people put the error there."""
-    shown: list[discord.Message | discord.MessageSnapshot] = [message, *message.message_snapshots]
-    texts = [each.content for each in shown]
+    shown = [each for message in messages for each in _with_forwarded(message)]
+    texts = [
+        each.channel.name
+        for each in messages
+        if isinstance(each.channel, discord.Thread) and each.channel.id == each.id
+    ]
+    texts += [without_names(each.content) for each in shown]
     texts += [embed.description or "" for each in shown for embed in each.embeds if embed.type == "rich"]
-    if isinstance(message.channel, discord.Thread) and message.channel.id == message.id:
-        texts.insert(0, message.channel.name)
     return from_message(texts, uploads(attachment for each in shown for attachment in each.attachments))
+
+
+def has_substance(message: discord.Message) -> bool:
+    """More than a mention."""
+    return any(without_names(each.content).strip() or each.attachments for each in _with_forwarded(message))
+
+
+def without_names(text: str) -> str:
+    return re.sub(r"<@[!&]?\d+>[,:]? ?", "", text)
+
+
+def _with_forwarded(message: discord.Message) -> list[discord.Message | discord.MessageSnapshot]:
+    return [message, *message.message_snapshots]

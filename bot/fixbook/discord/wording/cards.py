@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from fixbook.discord.actions import Action
+from fixbook.discord.controls import Control
 from fixbook.discord.wording.markup import length
 
 FIELD_LIMIT = 1024
@@ -16,35 +16,34 @@ Tone = Literal["good", "unsure", "neutral", "bad"]
 @dataclass(frozen=True)
 class Button:
     label: str
-    action: Action
+    control: Control
     tone: Tone = "neutral"
 
 
 @dataclass(frozen=True)
 class Menu:
     placeholder: str
-    action: Action
+    control: Control
     labels: dict[str, str]  # By value.
 
 
-ActionRow = tuple[Button, ...] | Menu
-Field = tuple[str, str]
+ControlRow = tuple[Button, ...] | Menu
+EmbedField = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Card:
     text: str
     title: str = ""
-    label: str = ""
-    fields: tuple[Field, ...] = ()  # The most important first.
-    question: Field | None = None  # Always shown, and last, so that it is beside its buttons.
+    fields: tuple[EmbedField, ...] = ()  # The most important first.
+    question: EmbedField | None = None  # Always shown, and last, so that it is beside its buttons.
     footer: str = ""
     tone: Tone = "neutral"
-    rows: tuple[ActionRow, ...] = ()
+    rows: tuple[ControlRow, ...] = ()
 
-    def fitting_fields(self) -> list[Field]:
+    def fitting_fields(self) -> list[EmbedField]:
         """Those that have something to say, while there is room in the embed."""
-        room = EMBED_LIMIT - length(self.text + self.title + self.label + self.footer)
+        room = EMBED_LIMIT - length(self.text + self.title + self.footer)
         room -= length("".join(self.question or ()))
         kept = []
         for name, value in self.fields:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 
 _GAP = "\u200b"  # Invisible, and enough to part the characters of a fence, a mention or an address.
-_MARKS = re.compile(r"[\\*_~|`\[\]<]|^(?:[>#-])")
+_BEFORE_A_MARK = re.compile(r"(?=[\\*_~|`\[\]<]|^[>#-])")
 _MENTION = re.compile(r"(?<=@)(?=everyone|here|[!&]?\d)")
 _ADDRESS = re.compile(r"(?<=:)(?=//)|(?<=\w)(?=\.[a-z]{2,12}/)", re.IGNORECASE)
 _URL = r"https?://[\w.:-]+(?:[/?#][\w./?#&=%+~:,;@!-]*)?"
@@ -51,10 +51,18 @@ def plain(text: str) -> str:
     return _escaped(_ADDRESS.sub(_GAP, one_line(text)))
 
 
-def prose(text: str) -> str:
-    """For a case's reviewed words, whose code spans and addresses are meant."""
+def prose(text: str, *, reported: str = "") -> str:
+    """For fixbook's words, whose code spans and addresses are meant, save an address that was `reported`."""
     pieces = _CODE_OR_URL.split(one_line(text))
-    return "".join(piece if number % 2 else _escaped(piece) for number, piece in enumerate(pieces))
+    return "".join(
+        _kept(piece, reported) if number % 2 else _escaped(_ADDRESS.sub(_GAP, piece))
+        for number, piece in enumerate(pieces)
+    )
+
+
+def _kept(piece: str, reported: str) -> str:
+    is_theirs = not piece.startswith("`") and piece.rstrip(".,;:!?") in reported
+    return plain(piece) if is_theirs else piece
 
 
 def link(label: str, url: str | None) -> str:
@@ -73,8 +81,10 @@ def one_line(text: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _MENTION.sub(_GAP, _MARKS.sub(r"\\\g<0>", text))
+    return _MENTION.sub(_GAP, _BEFORE_A_MARK.sub(r"\\", text))
 
 
 def _visible(text: str) -> str:
+    if text.isprintable():
+        return text
     return "".join(c for c in text if c in "\n\t" or unicodedata.category(c) not in ("Cc", "Cf", "Cs"))

@@ -3,15 +3,24 @@
 from collections.abc import Sequence
 
 from fixbook.curation.unanswered import ErrorGroup
-from fixbook.discord.actions import Action, Verb
+from fixbook.discord.controls import Control, Verb
 from fixbook.discord.wording.cards import FIELD_LIMIT, Button, Card
 from fixbook.discord.wording.markup import block, clip, code, lines_within, plain
 from fixbook.doctor.handouts import BAT_NAME, SCRIPT_NAME
 
 BUSY = "fixbook is very busy just now. Please try again in a minute."
 STOPPING = "fixbook is restarting. Please try again in a minute."
-EXPIRED = "This conversation has expired or was deleted. Please ask again with /fix."
-FIX_CHANGED = "That fix has changed since this reply was written. Please ask again with /fix."
+STEP_GONE = "This conversation has moved on from that step. For an answer of your own, use /fix."
+HOW_TO_ASK = "Paste the error, attach the log, or say what goes wrong. In a server, mention fixbook with it."
+REPLY_HIDDEN = (
+    "Discord does not show that reply to fixbook. Press **Reply** under the answer, "
+    "or send it again and mention fixbook in it."
+)
+ROLE_HIDDEN = "That mentions fixbook's role, so Discord hides the text. Mention the bot of that name instead."
+OTHERS_HIDDEN = (
+    "Discord does not show fixbook the earlier message. "
+    "Right-click or hold it, and pick **Apps > Find a fix**."
+)
 NOT_YOURS = "Only the person who asked, or a moderator, can do that. For an answer of your own, use /fix."
 NO_STORE = "fixbook cannot reach its database just now. Please try again later."
 NO_DOWNLOAD = "Discord did not hand over the attachment. Please attach it again."
@@ -20,6 +29,10 @@ NO_SUCH_CASE = "There is no such case here. Type a few words of its title, and p
 THANKS = "Thanks, your vote is recorded. It helps to put the fixes that work first."
 ADDED_PRIVATELY = "The diagnostics were added to your private answer."
 NOT_A_POST = "Use this inside the forum post or thread that was solved."
+ONLY_IN_A_POST = "A solution can be marked only in a forum post or a thread."
+NOT_THE_ASKER = "Only the person who started this post, or a moderator, can mark its solution."
+NO_SOLVED_TAG = "This forum has no tag named Solved. A moderator can add one in its settings."
+CANNOT_TAG = "fixbook may not tag this post as solved. A moderator can give it Manage Threads here."
 NO_FAULT = "No fault was found in this post, so there is no draft."
 CANNOT_READ_POST = (
     "fixbook may not read this post. Give it View Channel and Read Message History here. "
@@ -60,9 +73,9 @@ def doctor(owners: str) -> Card:
         f"1. Save `{BAT_NAME}` in your app's folder. On Linux or a Mac, save `{SCRIPT_NAME}` there.\n"
         "2. Double-click it, or drag the file that starts your app onto it to record the error too "
         f"(Linux or Mac: `python3 {SCRIPT_NAME}`). It writes `fixbook-report.txt`, and sends nothing.\n"
-        "3. Press **Add diagnostics** under your answer, or attach the report to `/fix` as `diagnostics`.",
+        "3. Press **Add a log or a report** under your answer, or attach it to `/fix` as `diagnostics`.",
         title="Check your machine",
-        rows=((Button("Remove", Action(Verb.REMOVE, value=owners)),),),
+        rows=((Button("Remove", Control(Verb.REMOVE, value=owners)),),),
     )
 
 
@@ -112,6 +125,15 @@ def unanswered(groups: Sequence[ErrorGroup], *, days: int) -> Card:
         title="The commonest errors without a sure answer",
         footer=f"Asked openly in this server, in the last {days} days.",
     )
+
+
+def solved(address: str, *, is_drafted: bool, trouble: str | None) -> Card:
+    lines = [
+        f"[This message]({address}) is marked as the solution.",
+        "It was saved for review, and may help the next person with this problem." if is_drafted else "",
+        f"*{trouble}*" if trouble else "",
+    ]
+    return Card("\n".join(filter(None, lines)), title="Solved", tone="good")
 
 
 def drafted(draft_ids: Sequence[str]) -> Card:
