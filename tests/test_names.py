@@ -4,9 +4,6 @@ from collections import defaultdict
 
 from tests.support import ROOT
 
-# Still to be renamed. This only ever shrinks.
-SHARED = {"Step"}
-
 
 def type_names(path):
     for node in ast.parse(path.read_text(encoding="utf-8")).body:
@@ -18,10 +15,10 @@ def type_names(path):
                     yield name
 
 
-def test_no_more_types_come_to_share_a_name():
+def test_no_two_types_share_a_name():
     places = defaultdict(list)
     for path in (path for package in ("bot", "index", "kb") for path in (ROOT / package).rglob("*.py")):
         for name in type_names(path):
             places[name].append(path.relative_to(ROOT).as_posix())
     assert "Answer" in places
-    assert {name: paths for name, paths in places.items() if len(paths) > 1 and name not in SHARED} == {}
+    assert {name: paths for name, paths in places.items() if len(paths) > 1} == {}
