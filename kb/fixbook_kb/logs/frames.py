@@ -17,10 +17,9 @@ _PYTHON_FRAME = Pattern(
     r"(?:File|文件) ?[\"“](?P<quoted>[^\"”]{1,400})[\"”][,，] ?(?:line |第 ?)\d+(?:, in (?P<function>\S+))?"
     r"|(?:File )?(?P<bare>\S.{0,400}?\.py)(?::\d+,?)? in (?P<called>[\w<>.]+)"
 )
-# Firefox writes `draw@http://...`, which redaction takes for a user at a host.
 _BROWSER_FRAME = Pattern(
-    r"(?:\bat (?:async |new )?(?:(?P<function>\S{1,80}) ?\()?|@ ?|^(?=<user>))"
-    r"(?P<path>(?:https?|<user>)://[^\s()]{1,300}?\.[cm]?js)(?:\?[^\s():]{0,60})?:\d+"
+    r"(?:\bat (?:async |new )?(?:(?P<function>\S{1,80}) ?\()?|@ ?)"
+    r"(?P<path>https?://[^\s()]{1,300}?\.[cm]?js)(?:\?[^\s():]{0,60})?:\d+"
 )
 _ADDON_FOLDER = Pattern(
     r"(?:custom_nodes|(?<![\w-])extensions|DLNodes)[\\/]{1,2}"

@@ -19,6 +19,7 @@ _OPEN_ENDS = frozenset(
 )
 _NEW_LINE = Pattern(
     r"\s{2}|Traceback|File \"|\[|\d\d[:\d]|[\w.]+(?:Error|Exception|Warning)\b|[A-Z]{4,}\b|[│╭╰>|]"
+    r"|\S{0,80}@https?://"  # A frame, as Firefox prints it.
 )
 _COLUMNS = Pattern(r"\S {3,}+\S++ {3,}+\S")
 _SOURCE_COLUMN = Pattern(r" {2}[\w-]{1,60}\.py:\d+$")
