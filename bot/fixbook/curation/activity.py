@@ -90,8 +90,9 @@ class Activity:
                 DO UPDATE SET answers = answer_counts.answers + 1""",
                 [now // DAY, front_end, answer.verdict],
             )
-            # A question means that cases exist, and a request for the log that this line is no real error.
-            if answer.error and answer.verdict != "match" and not answer.question and not answer.log_request:
+            # A reply may settle the candidates, and a request for the log says that this is no real error.
+            is_pending = answer.log_request or (answer.question and answer.matches)
+            if answer.error and answer.verdict != "match" and not is_pending:
                 transaction.execute(
                     "INSERT INTO unanswered VALUES (?, ?, ?, ?, ?)",
                     [answer.error.text[:_ERROR_LENGTH], front_end, scope, person and _hashed(person), now],
