@@ -3,7 +3,7 @@
 from datetime import date
 
 # When the bundled library last changed. A test fails if a case or a profile was checked later.
-BUNDLED_DATE = date(2026, 12, 25)
+BUNDLED_DATE = date(2026, 12, 31)
 
 today = date.today
 
