@@ -116,9 +116,19 @@ class Service:
         return await consult(self.settings, briefing)
 
     async def take(
-        self, id: str, turn: Turn, *, person: str, front_end: str, scope: str | None = None
+        self,
+        id: str,
+        turn: Turn,
+        *,
+        person: str,
+        front_end: str,
+        scope: str | None = None,
+        owner: str | None = None,
     ) -> Conversation:
-        """Take a turn in a kept conversation, and record its votes. Raises `BadInput` or `Busy`."""
+        """Take a turn in a kept conversation, and record its votes. Raises `BadInput` or `Busy`.
+
+        A new error that has no case is kept under `owner`, where that is not the `person` who votes.
+        """
         seen = await asyncio.to_thread(self.conversations.get, id)
         if not turn.step and seen.step:
             # The turn stays about this step, even if another turn is saved while it is read.
@@ -141,7 +151,7 @@ class Service:
                 self.activity.record_turn(id, before, after, person=person)
                 if after.is_on_another_error_than(before):
                     answer = after.answer(self.book)
-                    self.activity.record(answer, front_end=front_end, scope=scope, person=person)
+                    self.activity.record(answer, front_end=front_end, scope=scope, person=owner or person)
             except StoreUnavailable as problem:
                 _log.error("a turn was not recorded: %s", problem)
             return after

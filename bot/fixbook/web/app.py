@@ -9,7 +9,7 @@ from aiohttp import web
 
 from fixbook.hosting.database import StoreUnavailable
 from fixbook.service import Service
-from fixbook.web import api, pages
+from fixbook.web import answers, api, pages
 from fixbook.web.desk import install_desk
 from fixbook.web.middleware import add_safety_headers, observe
 from fixbook.web.site import SITE, Site
@@ -22,7 +22,9 @@ def create_app(service: Service, *, queue_depth: Callable[[], int] | None = None
     """The caller closes `service` once the app has stopped. `queue_depth` is for the metrics."""
     app = web.Application(middlewares=[observe], client_max_size=MAX_REPORT_BYTES)
     app[SITE] = Site(service, queue_depth=queue_depth)
-    app.add_routes([*api.routes, *pages.routes, web.static("/static", Path(__file__).parent / "static")])
+    app.add_routes(
+        [*api.routes, *answers.routes, *pages.routes, web.static("/static", Path(__file__).parent / "static")]
+    )
     if token := service.settings.server.desk_token:
         install_desk(app, token=token.get_secret_value())
     app.on_response_prepare.append(add_safety_headers)

@@ -55,7 +55,7 @@ _FORM = {
             "type": "array",
             "maxItems": MAX_FILES,
             "items": {"type": "string", "contentMediaType": "application/octet-stream"},
-            "description": "Logs, screenshots, diagnostic reports or archives.",
+            "description": "Logs, screenshots, diagnostic reports, workflows, configs or archives.",
         },
         "env": {"type": "string", "description": "The text of a diagnostic report."},
         "facts": {"type": "string", "description": "Replies to questions, as a JSON object."},
@@ -90,7 +90,12 @@ def openapi_document() -> Json:
 
 
 def _paths() -> Json:
-    ask = _operation("ask", "Answer a report.", Answer, problems=(400, 408, 413, 429, 503))
+    ask = _operation(
+        "ask",
+        "Answer a report with suspects, and steps in the order to try them.",
+        Answer,
+        problems=(400, 408, 413, 429, 503),
+    )
     ask["requestBody"] = {
         "required": True,
         "content": _content(Request) | {"multipart/form-data": {"schema": _FORM}},

@@ -8,7 +8,7 @@ from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from fixbook.answer.help import describe_machine
+from fixbook.answer.outline.details import case_sections
 from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
 
 _ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#]\S*)?", re.ASCII)
@@ -47,11 +47,13 @@ def _label(address: str) -> str:
     return label if len(label) <= _LONGEST_LABEL else f"{label[:35]}…{label[-24:]}"
 
 
-def prose(text: str) -> Markup:
-    """A reviewed case's words, with its `code`, its --flags and its addresses marked up."""
+def prose(text: str, *, links: bool = True) -> Markup:
+    """A passage, with its `code`, its --flags and its addresses marked up."""
     pieces: list[str] = []
     end = 0
     for found in _SPECIAL.finditer(text):
+        if found[3] and not links:
+            continue
         marked = (
             link(found[3], found[3]) if found[3] else Markup("<code>{}</code>").format(found[1] or found[2])
         )
@@ -70,7 +72,6 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters.update(link=link, prose=prose, machine=describe_machine)
-    templates.tests.update(plain_python=lambda command: command.startswith("python "))
+    templates.filters.update(link=link, prose=prose, case_sections=case_sections)
     templates.globals.update(max_bytes=MAX_REPORT_BYTES, max_files=MAX_FILES)
     return templates

@@ -29,10 +29,13 @@ class Site:
         self.pace = Pace(settings.requests_per_minute, 60)
         self.uploads = UploadMemory(settings.upload_memory_mb)
         self.metrics = Metrics(service, queue_depth=queue_depth)
-        self.saved = SavedAnswers(service.database, hours=settings.keep_answers_hours)
+        self.saved = SavedAnswers(service)
 
     def client(self, request: web.Request) -> str:
         return self.proxies.client(request.remote, request.headers.getall("X-Forwarded-For", []))
+
+    def voter(self, request: web.Request) -> str:
+        return f"web:{self.client(request)}"
 
     async def small_form(self, request: web.Request) -> Form:
         """A form without a report in it."""
@@ -58,7 +61,7 @@ class Site:
         await asyncio.to_thread(
             self.service.activity.vote,
             answer=f"web:{fix}",
-            person=f"web:{self.client(request)}",
+            person=self.voter(request),
             case=found.id,
             fix=fix,
             worked=worked,

@@ -44,8 +44,8 @@ def write_library(home):
 
 
 @asynccontextmanager
-async def serving(home, *, server=None, **settings):
-    write_library(home)
+async def serving(home, *, server=None, library=write_library, **settings):
+    library(home)
     service = await Service.open(Settings(home=home, bundled_cases=False, server=server or {}, **settings))
     try:
         async with TestClient(TestServer(create_app(service), host="127.0.0.1")) as client:

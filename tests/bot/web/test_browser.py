@@ -116,21 +116,32 @@ async def test_the_keyboard_alone_asks_copies_and_votes(visit, server):
     await page.keyboard.press("Enter")
     await expect(page.locator("[data-copy]")).to_have_text("Copied")
     assert await page.evaluate("navigator.clipboard.readText()") == COMMAND
-    await tab_to(page, "Worked")
+    await tab_to(page, "Didn't work")
     await page.keyboard.press("Space")
-    await expect(page.get_by_role("button", pressed=True)).to_be_focused()
-    assert tallies(server) == [(1, 0)]
+    await expect(page.locator("#now")).to_be_focused()
+    await expect(page.locator(".current")).to_contain_text("Use a pan.")
+    await tab_to(page, "")
+    await page.keyboard.insert_text("that fixed it")
+    await page.keyboard.press("Control+Enter")
+    await expect(page.locator(".remark")).to_contain_text("Glad that it works")
+    assert sorted(tallies(server)) == [(0, 1), (1, 0)]
 
 
-async def test_a_vote_can_be_changed_and_is_remembered(visit, server):
-    page = await visit()
-    await ask(page, KNOWN)
-    for name in ("Worked", "Didn't work"):
-        await press(page, name)
-        await expect(page.get_by_role("button", pressed=True)).to_have_text(name)
+async def test_without_scripts_a_phone_goes_from_the_first_step_to_people(visit, server):
+    page = await visit(java_script_enabled=False, viewport={"width": 360, "height": 640})
+    await ask(page, LOG)
+    await press(page, "It worked")
+    await press(page, "It is back")
+    await expect(page.locator(".current h2")).to_be_in_viewport()
+    await page.get_by_label("Your reply").fill("no luck")
+    await press(page, "Send")
+    await expect(page.locator(".current")).to_contain_text("It may melt.")
+    await expect(page.locator(".current h2")).to_be_in_viewport()
+    await press(page, "Skip this step")
     await page.reload()
-    await expect(page.get_by_role("button", pressed=True)).to_have_text("Didn't work")
-    assert tallies(server) == [(0, 1)]
+    await expect(page.locator(".yours")).to_contain_text(["Didn't work", "Didn't work", "Skip this step"])
+    await expect(page.locator(".hand-over pre")).to_contain_text("Use a pan.")
+    assert tallies(server) == [(0, 1), (0, 1)]
 
 
 async def test_files_are_chosen_dropped_pasted_and_removed(visit):
@@ -144,7 +155,7 @@ async def test_files_are_chosen_dropped_pasted_and_removed(visit):
     await expect(page.locator("#chosen li")).to_have_text(["dropped.log×", "pasted.txt×"])
     await press(page, "Find the fix")
     await expect(page.locator("figcaption")).to_have_text("The error in dropped.log, line 5")
-    await expect(page.get_by_label("Your machine")).to_contain_text("3.10.11")
+    await expect(page.locator("section.machine")).to_contain_text("3.10.11")
 
 
 async def test_too_many_files_are_refused_before_the_upload(visit):
@@ -161,13 +172,13 @@ async def test_a_question_is_answered_by_a_button_and_taken_back(visit, server, 
     page = await visit(java_script_enabled=scripts)
     await ask(page, AMBIGUOUS)
     await press(page, "Windows")
-    await expect(page.locator("h1")).to_have_text("The toaster is unplugged on windows")
-    await page.go_back()
+    await expect(page.locator("h1")).to_contain_text("The toaster is unplugged on windows")
+    await expect(page.locator(".yours")).to_contain_text("Windows")
+    await press(page, "Change")
     await press(page, "Linux, WSL or a cloud machine")
-    await page.wait_for_url(re.compile("linux"))
-    await press(page, "Worked")
-    await expect(page.get_by_role("button", pressed=True)).to_have_text("Worked")
-    await expect(page.locator("h1")).to_have_text("The toaster is unplugged on linux")
+    await expect(page.locator("h1")).to_contain_text("The toaster is unplugged on linux")
+    await press(page, "It worked")
+    await expect(page.locator(".remark")).to_contain_text("the linux way")
     assert tallies(server) == [(1, 0)]
 
 
@@ -216,7 +227,7 @@ async def test_a_maintainer_writes_a_case_without_scripts(visit):
     await expect(page.locator("main")).to_contain_text("is now a live case")
     await page.goto("/")
     await ask(page, UNKNOWN)
-    await expect(page.locator(".fixes")).to_contain_text("Splice the cable.")
+    await expect(page.locator(".current")).to_contain_text("Splice the cable.")
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -227,6 +238,8 @@ async def test_every_page_fits_a_phone_and_is_legible(visit, scheme):
         await page.goto("/")
         await ask(page, text)
         addresses.append(page.url)
+        await press(page, "Didn't work" if text == LOG else "Ask people")
+        await page.wait_for_url("**#now")
     await sign_in(page)
     await press(page, "Start a draft")
     await page.wait_for_url("**/drafts/*")

@@ -8,7 +8,7 @@ from fixbook.hosting.database import StoreUnavailable
 from fixbook.web.render import link, prose
 from fixbook.web.shown_lines import around_error
 from fixbook_kb.logs.intake.files import collect
-from tests.bot.web.servers import HTML, KNOWN, LOG, UNKNOWN, hidden, multipart, serving, site_of
+from tests.bot.web.servers import HTML, KNOWN, LOG, UNKNOWN, multipart, serving, site_of
 from tests.library import AMBIGUOUS, write_case
 
 SECRET = "hf_" + "aB3dE5gH7j" * 3 + "kLmN"
@@ -42,31 +42,32 @@ async def test_an_old_answer_is_gone_and_then_erased(tmp_path, database_url):
 async def test_an_answer_shows_warnings_failed_fixes_and_sources_that_are_titles(client):
     page = unescape(await (await client.post("/", data=multipart(("tea.log", LOG.encode())))).text())
     assert "The error in tea.log, line 5" in page
-    assert (
-        page.index("Fill it.") < page.index("Use a pan.") < page.index("It may melt.") < page.index("Shaking")
-    )
-    assert "Source: The kitchen's manual" in page
+    assert page.index("Fill it.") < page.index("Others tried in vain") < page.index("Shaking")
+    assert "Use a pan." not in page
+    page = unescape(await (await client.get("/cases/kettle-empty")).text())
+    assert page.index("Fill it.") < page.index("Use a pan.") < page.index("It may melt.")
+    assert "The kitchen's manual" in page
 
 
 async def test_the_first_command_says_where_to_run_it(client):
     page = await (await client.post("/", data={"text": KNOWN})).text()
-    assert page.index("Fill it.") < page.index("in your app's folder") < page.index("Use a pan.")
-    assert "app's folder" not in await (await client.get("/cases/toaster-on-linux")).text()
+    assert page.index("Fill it.") < page.index("Where commands go") < page.index("It worked")
+    assert "Where commands go" not in await (await client.get("/cases/toaster-on-linux")).text()
 
 
 async def test_a_plain_python_is_explained(client, tmp_path):
     fix = {"text": "Patch it.", "outcome": "suggested", "commands": ["python -m pip install patch"]}
     write_case(tmp_path, "leak", fixes=[fix])
     site_of(client).book.refresh()
-    assert "the app's own Python" in await (await client.get("/cases/leak")).text()
-    assert "the app's own Python" not in await (await client.get("/cases/kettle-empty")).text()
+    assert "type the app&#39;s own" in await (await client.get("/cases/leak")).text()
+    assert "type the app&#39;s own" not in await (await client.get("/cases/kettle-empty")).text()
 
 
 async def test_a_report_without_an_error_gets_ways_forward_and_no_empty_post(client):
     page = await (await client.post("/", data={"text": "it does not work, please help"})).text()
-    assert "Send the log" in page and "Search the cases" in page
-    assert "To ask people for help" not in page
-    assert "To ask people for help" in await (await client.post("/", data={"text": UNKNOWN})).text()
+    assert "send the whole log" in page and '<details class="report" open>' in page
+    assert "Post this" not in page
+    assert "Post this" in await (await client.post("/", data={"text": UNKNOWN})).text()
 
 
 async def test_a_secret_in_diagnostics_that_are_added_later_is_noticed(client):
@@ -77,8 +78,8 @@ async def test_a_secret_in_diagnostics_that_are_added_later_is_noticed(client):
 
 
 async def test_a_case_without_a_confirmed_fix_says_so(client):
-    assert "no confirmed fix" in await (await client.get("/cases/toaster-on-linux")).text()
-    assert "no confirmed fix" not in await (await client.get("/cases/kettle-empty")).text()
+    assert "Fix 1 (suggested, not confirmed)" in await (await client.get("/cases/toaster-on-linux")).text()
+    assert "Fix 1 (confirmed" in await (await client.get("/cases/kettle-empty")).text()
 
 
 async def test_secrets_and_names_are_neither_shown_nor_stored(client, tmp_path):
@@ -115,17 +116,18 @@ async def test_a_diagnostic_report_added_later_settles_the_question(client):
     page = await (
         await client.post(f"{asked.url.path}/diagnostics", data=multipart(("env.txt", report)))
     ).text()
-    assert "<h1>The toaster is unplugged on linux</h1>" in page
+    assert "<h1>What happened: The toaster is unplugged on linux</h1>" in page
 
 
-async def test_a_vote_keeps_the_replies_and_a_bad_reply_is_400(client):
+async def test_an_old_address_with_replies_and_an_old_vote_form_work(client):
     address = (await client.post("/", data={"text": AMBIGUOUS})).url.path
-    page = await (await client.get(address, params={"reply": "os=linux", "utm_source": "chat"})).text()
-    vote = {"case": hidden(page, "case"), "fix": hidden(page, "fix"), "worked": "no"}
-    voted = await client.post(f"{address}/vote?reply=os%3Dlinux", data=vote)
-    assert voted.url.query["reply"] == "os=linux"
-    assert 'value="no" aria-pressed="true"' in await voted.text()
     assert (await client.get(address, params={"reply": "os=amiga"})).status == 400
+    page = await (await client.get(address, params={"reply": "os=linux", "utm_source": "chat"})).text()
+    assert "the linux way" in page
+    fix = (await (await client.get("/v1/cases/toaster-on-linux")).json())["fixes"][0]["id"]
+    vote = {"case": "toaster-on-linux", "fix": fix, "worked": "no"}
+    assert "no more steps" in await (await client.post(f"{address}/vote?reply=os%3Dlinux", data=vote)).text()
+    assert [(each.fix, each.failed) for each in site_of(client).service.activity.votes()] == [(fix, 1)]
 
 
 async def test_the_answer_still_comes_when_the_store_is_down(client):

@@ -17,23 +17,6 @@ async function copy(button) {
   setTimeout(() => { button.textContent = "Copy"; }, 2000);
 }
 
-async function vote(event) {
-  const { target: form, submitter: pressed } = event;
-  if (form.dataset.plain) return;
-  event.preventDefault();
-  const body = new URLSearchParams(new FormData(form));
-  body.set(pressed.name, pressed.value);
-  const response = await fetch(form.action, { method: "POST", body, redirect: "manual" }).catch(() => null);
-  if (response?.type !== "opaqueredirect") {
-    // Sent the ordinary way, it shows the server's reason.
-    form.dataset.plain = "yes";
-    form.requestSubmit(pressed);
-    return;
-  }
-  for (const button of form.querySelectorAll("button")) button.setAttribute("aria-pressed", button === pressed);
-  announce("Thank you. Your vote is counted.");
-}
-
 function collectFiles(input, list) {
   let files = [...input.files];
 
@@ -83,9 +66,9 @@ function collectFiles(input, list) {
 // Said before the upload, and not after it.
 function problemWith(form) {
   const { text, files: { files } } = form.elements;
-  const { maxBytes, maxFiles } = form.dataset;
+  const { maxBytes, maxFiles, empty } = form.dataset;
   const bytes = [...files].reduce((sum, file) => sum + file.size, new Blob([text.value]).size);
-  if (!text.value.trim() && !files.length) return "Paste an error or add a file first.";
+  if (!text.value.trim() && !files.length) return empty;
   if (files.length > Number(maxFiles)) return `The report has more than the limit of ${maxFiles} files.`;
   if (bytes > Number(maxBytes)) return `The report is larger than the limit of ${maxBytes / 2 ** 20} MB. Send the end of the log.`;
   return "";
@@ -97,22 +80,22 @@ function enhanceAsking(form) {
   const problem = document.getElementById("problem");
   collectFiles(form.elements.files, document.getElementById("chosen"));
   form.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !button.disabled) form.requestSubmit();
   });
   form.addEventListener("submit", (event) => {
     problem.textContent = problemWith(form);
     problem.hidden = !problem.textContent;
     if (problem.hidden) {
       button.textContent = "Reading…";
+      button.disabled = true;
     } else {
       event.preventDefault();
       problem.scrollIntoView({ block: "nearest" });
     }
   });
-  addEventListener("pageshow", () => { button.textContent = label; });
+  addEventListener("pageshow", () => Object.assign(button, { textContent: label, disabled: false }));
 }
 
 for (const element of document.querySelectorAll("[data-needs-script]")) element.hidden = false;
 for (const button of document.querySelectorAll("[data-copy]")) button.addEventListener("click", () => copy(button));
-for (const form of document.querySelectorAll("form.vote")) form.addEventListener("submit", vote);
 document.querySelectorAll("form#ask").forEach(enhanceAsking);
