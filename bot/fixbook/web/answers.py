@@ -69,13 +69,13 @@ async def ask(request: web.Request) -> web.Response:
             )
     except (BadInput, Busy) as failure:
         return _home(request, form, failure)
+    begun = await site.service.generate(await site.service.begin(saved.evidence))
     try:
         id, is_new = await asyncio.wait_for(
-            asyncio.to_thread(_keep, site.saved, id, saved), STORE_PATIENCE_SECONDS
+            asyncio.to_thread(_keep, site.saved, id, saved, begun), STORE_PATIENCE_SECONDS
         )
     except (StoreUnavailable, TimeoutError):
-        unkept = await site.service.begin(saved.evidence, all_steps=True)
-        return await _page(request, saved, unkept, address=None)
+        return await _page(request, saved, begun.model_copy(update={"all_steps": True}), address=None)
     if is_new:
         await site.record(await site.service.answer(saved.evidence), front_end="web", person=_owner(id))
     return redirect(f"/answers/{id}")
@@ -95,14 +95,13 @@ def _examine(book: Fixbook, form: Form, user_agent: str) -> SavedAnswer:
     return SavedAnswer(evidence=evidence, lines=around_error(report))
 
 
-def _keep(store: SavedAnswers, id: str, saved: SavedAnswer) -> tuple[str, bool]:
+def _keep(store: SavedAnswers, id: str, saved: SavedAnswer, begun: Conversation) -> tuple[str, bool]:
     is_new = store.add(id, saved)
     try:
-        store.open(id)
+        store.open(id, begun)
     except NotFound:  # The form is sent again after its answer was deleted, or has expired.
         store.delete(id)
-        id = new_id()
-        is_new = store.add(id, saved)
+        return _keep(store, new_id(), saved, begun)
     return id, is_new
 
 

@@ -51,23 +51,23 @@ class SavedAnswers:
             )
             return added.rowcount > 0
 
-    def open(self, id: str) -> tuple[SavedAnswer, Conversation]:
-        """The conversation begins when its page is first opened."""
+    def open(self, id: str, begun: Conversation | None = None) -> tuple[SavedAnswer, Conversation]:
+        """A page that has no conversation yet gets `begun`, or else one that is begun now."""
         with self._database.transaction() as transaction:
             row = transaction.execute(
                 "SELECT data, created FROM web_answers WHERE id = ? AND created >= ?", [id, self._oldest()]
             ).fetchone()
         try:
             saved = SavedAnswer.model_validate_json(row[0] if row else "")
-            return saved, self._conversation(id, saved, seconds=row[1] - self._oldest())
+            return saved, self._conversation(id, saved, begun, seconds=row[1] - self._oldest())
         except (ValidationError, ConversationGone):  # Also one that another version of fixbook wrote.
             raise NotFound(f"This answer is gone: answers are kept for {self.hours} hours.") from None
 
-    def _conversation(self, id: str, saved: SavedAnswer, *, seconds: int) -> Conversation:
+    def _conversation(self, id: str, saved: SavedAnswer, begun: Conversation | None, *, seconds: int) -> Conversation:
         try:
             return self._conversations.get(id)
         except ConversationGone:
-            begun = Conversation.begin(self._book, saved.evidence)
+            begun = begun or Conversation.begin(self._book, saved.evidence)
         # A cure closes the conversation, so it comes last.
         for fix, worked in sorted(saved.votes.items(), key=lambda vote: vote[1]):
             if turn := self.vote_as_turn(begun, fix, worked=worked):

@@ -10,6 +10,7 @@ from aiohttp import FormData
 from fixbook.doctor.script.examine import examine
 from fixbook.doctor.script.report import as_block
 from fixbook.web.saved import SavedAnswer
+from tests import chat
 from tests.bot.conversation import suite
 from tests.bot.web.servers import HTML, KNOWN, UNKNOWN, hidden, multipart, serving, site_of
 from tests.library import AMBIGUOUS, write_case
@@ -203,3 +204,13 @@ async def test_a_page_from_before_conversations_goes_on_after_its_votes(client):
     page = await (await client.get(f"/answers/{'a' * 32}")).text()
     assert page.index("Fill it.") < page.index("Didn&#39;t work") < page.index("Use a pan.")
     assert site.service.activity.votes() == []
+
+
+async def test_a_language_models_step_is_asked_for_once_and_says_what_it_is(tmp_path, fake_chat):
+    fake_chat.reply = chat.reply_of(chat.SETTING)
+    async with serving(tmp_path, llm=fake_chat.settings()) as client:
+        visitor = Visitor(client)
+        seen = await visitor.say(chat.UNKNOWN_FAULT)
+        await client.get(visitor.address)
+    assert chat.SETTING["text"] in seen.step and "language model" in seen.step
+    assert len(fake_chat.requests) == 1
