@@ -63,7 +63,9 @@ class SavedAnswers:
         except (ValidationError, ConversationGone):  # Also one that another version of fixbook wrote.
             raise NotFound(f"This answer is gone: answers are kept for {self.hours} hours.") from None
 
-    def _conversation(self, id: str, saved: SavedAnswer, begun: Conversation | None, *, seconds: int) -> Conversation:
+    def _conversation(
+        self, id: str, saved: SavedAnswer, begun: Conversation | None, *, seconds: int
+    ) -> Conversation:
         try:
             return self._conversations.get(id)
         except ConversationGone:
