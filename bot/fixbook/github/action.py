@@ -77,7 +77,7 @@ async def _reply(settings: Settings, job: Job, rules: Rules | None) -> Handled:
         for notice in service.book.notices:
             print(notice, file=sys.stderr)
         async with open_session() as session:
-            return await _persist(Replier(service, session, with_votes=False), job, rules)
+            return await _persist(Replier(service, session, is_server=False), job, rules)
     finally:
         service.close()
 

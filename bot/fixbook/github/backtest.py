@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,8 @@ from fixbook.github.attachments import Attachments
 from fixbook.github.posts import REPOSITORY, Post, Topic
 from fixbook.github.reports import read_topic_report
 from fixbook.github.rules import Rules
-from fixbook.github.wording import comment_for
+from fixbook.github.saying import Saying
+from fixbook.github.speaker import Speaker
 from fixbook.service import Service
 from fixbook.settings import Settings
 from fixbook_index.threads.layout import store_path
@@ -37,7 +38,12 @@ _PROGRESS_EVERY = 200
 class Trial:
     thread: Thread
     answer: Answer
-    comment: str | None
+    saying: Saying | None
+    silence: str  # Why no step would have been given.
+
+    @property
+    def comment(self) -> str | None:
+        return self.saying.text if self.saying else None
 
     @property
     def title(self) -> str:
@@ -45,9 +51,13 @@ class Trial:
 
     def to_json(self) -> str:
         place = self.thread.model_dump(include={"repo", "number", "url"})
-        return json.dumps(
-            {**place, "title": self.title, "comment": self.comment, "answer": self.answer.to_dict()}
-        )
+        said = {
+            "comment": self.comment,
+            "triage": self.saying and self.saying.triage,
+            "label": (self.saying and self.saying.label) or None,
+            "silence": self.silence or None,
+        }
+        return json.dumps({**place, "title": self.title, **said, "answer": self.answer.to_dict()})
 
 
 async def backtest(
@@ -61,7 +71,7 @@ async def backtest(
     show: Callable[[Trial], None],
 ) -> str:
     """Show each trial as it is made, and give the totals."""
-    verdicts, comments = Counter[str](), 0
+    verdicts, comments = Counter[str](), Counter[str | None]()
     async with open_session() as session:
         threads = await _threads(session, settings, source, imported=imported, limit=limit)
         attachments = Attachments(session, settings.github.attachment_hosts if with_attachments else [])
@@ -69,30 +79,38 @@ async def backtest(
         try:
             for notice in service.book.notices:
                 print(notice, file=sys.stderr)
+            choices = rules.choices(service.choices.all(), service.book)
             for done, thread in enumerate(threads, 1):
-                trial = await _try(service, attachments, thread, rules)
+                trial = await _try(service, attachments, thread, rules, choices)
                 verdicts[trial.answer.verdict] += 1
-                comments += trial.comment is not None
+                comments.update([trial.saying.triage] if trial.saying else [])
                 show(trial)
                 if done % _PROGRESS_EVERY == 0:
                     print(f"Read {done:,} of {len(threads):,} threads...", file=sys.stderr, flush=True)
         finally:
             service.close()
     counts = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in ("match", "possible", "none"))
-    share = comments / len(threads)
-    return (
-        f"fixbook would have commented on {comments:,} of {len(threads):,} threads ({share:.1%}): {counts}."
-    )
+    total = comments.total()
+    share = f"{total:,} of {len(threads):,} threads ({total / len(threads):.1%})"
+    triage = f" Of those, {comments['addon']:,} point to an add-on and {comments['log']:,} ask for the log."
+    return f"fixbook would have commented on {share}: {counts}." + triage * (total > comments[None])
 
 
-async def _try(service: Service, attachments: Attachments, thread: Thread, rules: Rules) -> Trial:
+async def _try(
+    service: Service, attachments: Attachments, thread: Thread, rules: Rules, choices: Mapping[str, bool]
+) -> Trial:
     opening = Post(author=thread.author, is_bot=str(thread.author).endswith("[bot]"), body=thread.body)
     topic = Topic(
         title=thread.title, opening=opening, labels=list(thread.labels), created_at=thread.created_at
     )
-    answer = (await read_topic_report(service, attachments, topic, rules, name=thread.name)).answer
-    is_passed_over = rules.passes_over(topic) or (thread.kind == "discussion" and not rules.discussions)
-    return Trial(thread, answer, None if is_passed_over else comment_for(answer, rules))
+    reading = await read_topic_report(
+        service, attachments, topic, rules, repo=thread.repo, number=thread.number
+    )
+    is_off = thread.kind == "discussion" and not rules.discussions
+    if reason := rules.passes_over(topic) or (is_off and "discussions are switched off"):
+        return Trial(thread, reading.answer, None, reason)
+    speaker = Speaker(service.book, rules, choices, thread.repo, reading.told)
+    return Trial(thread, reading.answer, *speaker.opening(reading.conversation))
 
 
 async def _threads(

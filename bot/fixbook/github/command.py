@@ -65,9 +65,13 @@ def _backtest(arguments: argparse.Namespace) -> None:
 def _show(trial: Trial, *, as_json: bool, in_full: bool) -> None:
     if as_json:
         print(trial.to_json())
-    elif trial.comment:
+    elif trial.saying:
         lines = [trial.thread.url] if trial.thread.url else []
-        for match in trial.answer.matches:
+        if triage := trial.saying.triage:
+            lines.append(
+                f"triage: {triage}" + f", with the label {trial.saying.label}" * bool(trial.saying.label)
+            )
+        for match in trial.answer.matches if trial.saying.cases else []:
             lines += [f"{trial.answer.verdict}: {match.id}", *(f"  {line}" for line in match.evidence)]
         print(f"{trial.thread.name}  {trial.title}", *lines, sep="\n  ", end="\n\n", flush=True)
         if in_full:

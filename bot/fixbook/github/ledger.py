@@ -19,6 +19,8 @@ class Entry(Record):
     attempt: str | None = None
     comment: str | None = None
     command: str | None = None  # The last `/fixbook` that was answered.
+    turns: list[str] = []  # The reporter's replies that were answered, even if the answer has been deleted.
+    is_rewritten: bool = False  # A maintainer approved a reply without its step, and so has joined.
 
 
 class Ledger:

@@ -13,7 +13,7 @@ def prose(text: str) -> str:
     """One paragraph. Code between backticks stays code, and addresses become links."""
     pieces = _CODE_OR_ADDRESS.split(" ".join(text.split()))
     return "".join(
-        _plain(piece) if index % 2 == 0 else piece if piece[0] == "`" else link(piece)
+        plain(piece) if index % 2 == 0 else piece if piece[0] == "`" else link(piece)
         for index, piece in enumerate(pieces)
     )
 
@@ -27,10 +27,6 @@ def block(text: str) -> str:
     return "\n".join([f"{fence}text", *text.splitlines(), fence])
 
 
-def item(bullet: str, paragraphs: list[str]) -> str:
-    return bullet + "\n\n".join(paragraphs).replace("\n", "\n" + " " * len(bullet))
-
-
 def link(target: str, *, label: str | None = None) -> str:
     """`target` may also be the title of a source that has no address."""
     if not re.fullmatch(r"https?://[^\s<>`]+", target):
@@ -42,10 +38,10 @@ def link(target: str, *, label: str | None = None) -> str:
         target = _GITHUB.sub("https://redirect.github.com/", target)
     if label is None:
         return f"<{target}>"
-    return f"[{_plain(label)}]({target.translate({40: '%28', 41: '%29', 92: '%5C'})})"
+    return f"[{plain(' '.join(label.split()))}]({target.translate({40: '%28', 41: '%29', 92: '%5C'})})"
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     text = re.sub(r"(@|#(?=\d)|\bGH-(?=\d)|\bwww(?=\.)|:(?=//))", rf"\1{_BREAK}", text, flags=re.IGNORECASE)
     # An underscore inside a word is no markup, and option names read better without backslashes.
     return re.sub(r"[\\`*\[\]<>&~|$]|(?<![^\W_])_|_(?![^\W_])|^[#+-]", r"\\\g<0>", text)

@@ -31,10 +31,12 @@ async def own_login(client: Client) -> str | None:
 
 
 def own_comments(topic: Topic, *, login: str | None, comment: str | None, attempt: str | None) -> list[Post]:
-    """fixbook's replies. `comment` and `attempt` are what it remembers of this place."""
+    """fixbook's first reply and its twins. `comment` and `attempt` are what it remembers of this place."""
     if remembered := [post for post in topic.comments if post.id == comment]:
         login = remembered[0].author
-    marked = [(post, marker) for post in topic.comments if (marker := marker_of(post.body))]
+    marked = [
+        (post, marker) for post in topic.comments if (marker := marker_of(post.body)) and not marker.turn
+    ]
     if login or remembered:
         return remembered + [post for post, _ in marked if post.is_by(login) and post.id != comment]
     if comment:

@@ -33,6 +33,8 @@ class Place(Record):
 class Post(Record):
     id: str = ""  # A number on an issue, and a GraphQL id in a discussion.
     author: str | None = None
+    author_id: int | None = None  # Votes go by it, as a login can change.
+    parent: str | None = None  # In a discussion, the comment that it stands under.
     is_bot: bool = False
     is_staff: bool = False
     body: str = ""
@@ -69,6 +71,7 @@ def read_post(record: Mapping[str, Any], *, id_key: str = "id") -> Post:
     return Post(
         id=str(record.get(id_key) or ""),
         author=None if login == "ghost" else login,
+        author_id=user.get("id") or user.get("databaseId"),
         is_bot=user.get("type") == "Bot" or str(login).endswith("[bot]"),
         is_staff=(record.get("author_association") or record.get("authorAssociation")) in _STAFF,
         body=_text(record.get("body")),

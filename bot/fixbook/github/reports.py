@@ -1,11 +1,13 @@
-"""The report in an issue or a discussion, and its answer."""
+"""The report in an issue or a discussion."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fixbook.answer.evidence import Evidence
 from fixbook.answer.model import Answer
+from fixbook.conversation.core import Conversation
+from fixbook.curation.triage import tracker_app
 from fixbook.github.attachments import Attachments, Downloads
-from fixbook.github.marker import marker_of
 from fixbook.github.posts import Topic
 from fixbook.github.rules import Rules
 from fixbook.service import Service
@@ -17,54 +19,61 @@ _MOST_FOLLOW_UPS = 20
 
 @dataclass(frozen=True)
 class AnsweredPost:
+    conversation: Conversation
     answer: Answer
+    told: str  # All that the reporter wrote.
     is_whole: bool  # False if an outage kept an attachment from it.
 
 
 async def read_topic_report(
-    service: Service, attachments: Attachments, topic: Topic, rules: Rules, *, name: str
+    service: Service,
+    attachments: Attachments,
+    topic: Topic,
+    rules: Rules,
+    *,
+    repo: str,
+    number: int,
+    follow_ups: Sequence[str] = (),
 ) -> AnsweredPost:
-    """`name` is the topic's own `OWNER/REPO#NUMBER`: it is no similar thread to itself."""
     downloads = Downloads()
 
     async def examine(text: str) -> Evidence:
         await attachments.fetch(text, downloads)
         try:
-            return await service.examine(
+            evidence = await service.examine(
                 text=text, files=downloads.files, as_of=topic.created_at, lenient=True
             )
         except BadInput:
             return Evidence(environment=Environment())
+        if not evidence.environment.app and (app := tracker_app(service.book, repo)):
+            # People do not name the app in its own tracker.
+            return service.book.refine(evidence, facts={"app": app})
+        return evidence
 
     opening = f"{topic.title}\n\n{topic.opening.body}"
-    first = whole = await examine(opening)
-    if follow_ups := _follow_ups(topic):
-        whole = await examine("\n\n".join([opening, *follow_ups]))
-    # The reply stays with the fault that was reported, whatever other errors the reporter meets later.
-    facts = {"environment": whole.environment, "secrets": whole.secrets, "notices": whole.notices}
-    answer = await service.answer(first.model_copy(update=facts), without=rules.disabled_cases)
-    if follow_ups and answer.verdict != "match":
-        answer = await service.answer(whole, without=rules.disabled_cases)
-    # The state of the server is no business of the public.
-    private = service.book.notices
-    notices = [notice for notice in [*downloads.notices, *answer.notices] if notice not in private]
-    threads = [each for each in answer.threads if f"{each.repo}#{each.number}".lower() != name.lower()]
-    return AnsweredPost(
-        answer.model_copy(update={"notices": list(dict.fromkeys(notices)), "threads": threads}),
-        is_whole=not downloads.may_work_later,
+    told = "\n\n".join([opening, *follow_ups[-_MOST_FOLLOW_UPS:]])
+    evidence = whole = await examine(opening)
+    if follow_ups:
+        whole = await examine(told)
+        # The reply stays with the fault that was reported, whatever other errors the reporter meets later.
+        evidence = _with_facts_of(whole, evidence)
+        if (await service.answer(evidence, without=rules.disabled_cases)).verdict != "match":
+            evidence = whole
+    own = (repo.lower(), number)
+    public = {
+        "notices": list(dict.fromkeys([*downloads.notices, *evidence.notices])),
+        "threads": [each for each in evidence.threads if (each.repo.lower(), each.number) != own],
+    }
+    conversation = await service.begin(
+        evidence.model_copy(update=public), without=rules.disabled_cases, all_steps=True
     )
+    answer = await service.answer(conversation.evidence, without=rules.disabled_cases)
+    return AnsweredPost(conversation, answer, told, is_whole=not downloads.may_work_later)
 
 
-def _follow_ups(topic: Topic) -> list[str]:
-    """The reporter's comments, less what they quote from others: a reply must not match itself."""
-    texts, said_by_others = [], set[str]()
-    for post in topic.comments:
-        lines = post.body.splitlines()
-        if not post.is_by(topic.opening.author) or marker_of(post.body):
-            said_by_others.update(line.lstrip("> ").strip() for line in lines)
-        elif not post.is_command:
-            own = (
-                line for line in lines if line[:1] != ">" or line.lstrip("> ").strip() not in said_by_others
-            )
-            texts.append("\n".join(own))
-    return [text for text in texts if text.strip()][-_MOST_FOLLOW_UPS:]
+def _with_facts_of(whole: Evidence, first: Evidence) -> Evidence:
+    facts = {"environment": whole.environment, "secrets": whole.secrets, "notices": whole.notices}
+    if not (first.diagnosis and whole.diagnosis):
+        return first.model_copy(update=facts)
+    diagnosis = first.diagnosis.model_copy(update={"tried": whole.diagnosis.tried})
+    return first.model_copy(update={**facts, "diagnosis": diagnosis})

@@ -2,10 +2,14 @@
 
 import base64
 import logging
+from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import Field, ValidationError
 
+from fixbook.book import Fixbook
+from fixbook.curation.choices import by_current_id
+from fixbook.curation.triage import TriageKind
 from fixbook.github.api.client import Client
 from fixbook.github.api.problems import Refused
 from fixbook.github.posts import Topic
@@ -27,6 +31,24 @@ class Rules(Record):
     diagnostics_url: str | None = Field(default=None, pattern=r"^https?://[^\s<>]+$", max_length=500)
     ignore_labels: list[str] = []
     disabled_cases: list[str] = []
+    allowed_cases: list[str] = []
+    forbidden_cases: list[str] = []
+    approval: bool = False
+    turns: int = Field(default=4, ge=0, le=8)
+    triage_addons: bool = False
+    triage_logs: bool = False
+    addon_label: str = Field(default="add-on", max_length=50)
+    log_label: str = Field(default="needs log", max_length=50)
+
+    def label_for(self, triage: TriageKind | None) -> str:
+        return {"addon": self.addon_label, "log": self.log_label, None: ""}[triage].strip()
+
+    def choices(self, of_the_desk: Mapping[str, bool], book: Fixbook) -> dict[str, bool]:
+        """Whether each case may be said unasked. Whoever forbids it, the file or the desk, has their way."""
+        own = by_current_id(
+            dict.fromkeys(self.allowed_cases, True) | dict.fromkeys(self.forbidden_cases, False), book
+        )
+        return {id: own.get(id, True) and of_the_desk.get(id, True) for id in own | dict(of_the_desk)}
 
     def passes_over(self, topic: Topic) -> str | None:
         """Why this topic gets no reply unless a maintainer asks."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol
+from urllib.parse import quote
 
 from fixbook.github.api.client import Client
 from fixbook.github.api.discussions import found, next_cursor, nodes, read_discussion
@@ -10,8 +11,10 @@ from fixbook.github.api.problems import Refused, Unavailable
 from fixbook.github.posts import Place, Post, Topic, read_post, read_topic
 
 ADD_QUERY = """
-mutation Add($id: ID!, $body: String!) {
-  addDiscussionComment(input: {discussionId: $id, body: $body}) { comment { id author { __typename login } } }
+mutation Add($id: ID!, $body: String!, $under: ID) {
+  addDiscussionComment(input: {discussionId: $id, body: $body, replyToId: $under}) {
+    comment { id author { __typename login } }
+  }
 }"""
 UPDATE_QUERY = """
 mutation Update($id: ID!, $body: String!) {
@@ -28,6 +31,18 @@ query Reactions($id: ID!, $after: String) {
     }
   }
 }"""
+FIND_LABEL_QUERY = """
+query FindLabel($owner: String!, $name: String!, $label: String!) {
+  repository(owner: $owner, name: $name) { label(name: $label) { id } }
+}"""
+LABEL_QUERY = """
+mutation Label($id: ID!, $label: ID!) {
+  addLabelsToLabelable(input: {labelableId: $id, labelIds: [$label]}) { clientMutationId }
+}"""
+UNLABEL_QUERY = """
+mutation Unlabel($id: ID!, $label: ID!) {
+  removeLabelsFromLabelable(input: {labelableId: $id, labelIds: [$label]}) { clientMutationId }
+}"""
 _THUMBS = {"+1": True, "-1": False, "THUMBS_UP": True, "THUMBS_DOWN": False}
 
 
@@ -35,7 +50,8 @@ class Venue(Protocol):
     async def read(self, seen: Topic) -> Topic:
         """The topic as it is now. `seen` is what an event showed of it."""
 
-    async def add(self, topic: Topic, body: str) -> Post: ...
+    async def add(self, topic: Topic, body: str, *, under: str | None = None) -> Post: ...
+    async def label(self, topic: Topic, name: str, *, on: bool) -> None: ...
     async def update(self, comment: str, body: str) -> None: ...
     async def delete(self, comment: str) -> None: ...
 
@@ -64,8 +80,14 @@ class _Issue:
             return _reconciled(read_topic(record, comments), seen)
         return _reconciled(seen.model_copy(update={"comments": comments}), seen)
 
-    async def add(self, topic: Topic, body: str) -> Post:
+    async def add(self, topic: Topic, body: str, *, under: str | None = None) -> Post:
         return _created(await self._client.send("POST", f"{self._issue}/comments", {"body": body}))
+
+    async def label(self, topic: Topic, name: str, *, on: bool) -> None:
+        if on:
+            await self._client.send("POST", f"{self._issue}/labels", {"labels": [name]})
+        else:
+            await self._client.send("DELETE", f"{self._issue}/labels/{quote(name, '')}")
 
     async def update(self, comment: str, body: str) -> None:
         await self._client.send("PATCH", f"{self._comments}/{comment}", {"body": body})
@@ -85,14 +107,21 @@ class _Discussion:
 
     async def read(self, seen: Topic) -> Topic:
         record = await read_discussion(self._client, self._place.repo, self._place.number)
-        comments = [
-            read_post(each) for top in nodes(record["comments"]) for each in (top, *nodes(top["replies"]))
-        ]
+        placed = [(top, None) for top in nodes(record["comments"])]
+        placed += [(each, top["id"]) for top in nodes(record["comments"]) for each in nodes(top["replies"])]
+        placed.sort(key=lambda pair: pair[0]["createdAt"])
+        comments = [read_post(each).model_copy(update={"parent": parent}) for each, parent in placed]
         return _reconciled(read_topic(record, comments), seen)
 
-    async def add(self, topic: Topic, body: str) -> Post:
-        data = await self._client.graphql(ADD_QUERY, id=topic.opening.id, body=body)
+    async def add(self, topic: Topic, body: str, *, under: str | None = None) -> Post:
+        data = await self._client.graphql(ADD_QUERY, id=topic.opening.id, body=body, under=under)
         return _created(found(data, "addDiscussionComment").get("comment"))
+
+    async def label(self, topic: Topic, name: str, *, on: bool) -> None:
+        owner, repository = self._place.repo.split("/")
+        data = await self._client.graphql(FIND_LABEL_QUERY, owner=owner, name=repository, label=name)
+        label = found(data, "repository", "label")["id"]
+        await self._client.graphql(LABEL_QUERY if on else UNLABEL_QUERY, id=topic.opening.id, label=label)
 
     async def update(self, comment: str, body: str) -> None:
         await self._client.graphql(UPDATE_QUERY, id=comment, body=body)

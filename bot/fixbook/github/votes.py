@@ -1,15 +1,15 @@
-"""Thumbs on a reply are votes on its first fix. GitHub sends no event for them, so they are polled."""
+"""Thumbs on a reply are votes on its step. GitHub sends no event for them, so they are polled."""
 
 import asyncio
 import json
 import time
 from typing import Literal
 
-from fixbook.answer.model import Answer
 from fixbook.curation.activity import DAY
 from fixbook.github.api.auth import Clients
 from fixbook.github.api.problems import Refused
 from fixbook.github.posts import Place
+from fixbook.github.saying import Saying
 from fixbook.github.venues import conversation_at
 from fixbook.service import Service
 from fixbook_kb.record import Record
@@ -23,6 +23,11 @@ class _Poll(Record):
     comment: str
     case: str | None
     fix: str | None
+    is_turn: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.place.key} {self.comment}" if self.is_turn else self.place.key
 
 
 class Votes:
@@ -32,16 +37,19 @@ class Votes:
         self._seconds = service.settings.github.vote_poll_seconds
         self._clients = clients
 
-    def watch(self, place: Place, comment: str, answer: Answer | None) -> None:
-        """New thumbs on this comment are now about this answer. Those already counted stay as they are."""
-        match = answer.matches[0] if answer and answer.matches and answer.matches[0].to_try else None
-        case, fix = (match.id, match.to_try[0].id) if match else (None, None)
-        poll, now = _Poll(place=place, comment=comment, case=case, fix=fix), time.time()
+    def watch(self, place: Place, comment: str, saying: Saying) -> None:
+        """New thumbs on this comment are now about this step. Those already counted stay as they are."""
+        if saying.turn and not saying.fix:
+            return
+        poll = _Poll(
+            place=place, comment=comment, case=saying.case, fix=saying.fix, is_turn=bool(saying.turn)
+        )
+        now = time.time()
         with self._database.transaction() as transaction:
             transaction.execute(
                 """INSERT INTO github_polls VALUES (?, ?, '{}', ?, ?)
                 ON CONFLICT (place) DO UPDATE SET poll = excluded.poll""",
-                [place.key, poll.model_dump_json(), int(now), now + self._seconds],
+                [poll.key, poll.model_dump_json(), int(now), now + self._seconds],
             )
 
     async def poll(self) -> None:
@@ -73,19 +81,19 @@ class Votes:
         return _Poll.model_validate_json(poll), json.loads(thumbs)
 
     def _count(self, poll: _Poll, known: dict[str, bool], thumbs: dict[str, bool]) -> None:
-        answer = f"github:{poll.place.key}"
+        answer = f"github:{poll.key}"
         for user in known.keys() - thumbs.keys():
             self._activity.withdraw_vote(answer=answer, person=f"github:{user}")
         for user, worked in thumbs.items() - known.items():
-            if poll.case and poll.fix:
+            if poll.fix:
                 self._activity.vote(
-                    answer=answer, person=f"github:{user}", case=poll.case, fix=poll.fix, worked=worked
+                    answer=answer, person=f"github:{user}", case=poll.case or "", fix=poll.fix, worked=worked
                 )
         with self._database.transaction() as transaction:
             transaction.execute(
-                "UPDATE github_polls SET thumbs = ? WHERE place = ?", [json.dumps(thumbs), poll.place.key]
+                "UPDATE github_polls SET thumbs = ? WHERE place = ?", [json.dumps(thumbs), poll.key]
             )
 
     def _forget(self, poll: _Poll) -> None:
         with self._database.transaction() as transaction:
-            transaction.execute("DELETE FROM github_polls WHERE place = ?", [poll.place.key])
+            transaction.execute("DELETE FROM github_polls WHERE place = ?", [poll.key])

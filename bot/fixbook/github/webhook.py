@@ -59,7 +59,7 @@ class _Webhook:
 
     async def work(self, app: web.Application) -> AsyncIterator[None]:
         async with open_session() as session:
-            replier = Replier(self._service, session, with_votes=True)
+            replier = Replier(self._service, session, is_server=True)
             self._workers = Workers(self._queue, replier, self._settings)
             yield
             await self._workers.stop()

@@ -40,7 +40,7 @@ class Workers:
         self._wanted = asyncio.Event()
         self._writes = Pace(settings.pace or 0, 60), Pace(settings.hourly_pace or 0, 3600)
         self._jobs: set[asyncio.Task[None]] = set()
-        self._loops = [asyncio.create_task(self._dispatch()), asyncio.create_task(self._keep_up())]
+        self._loops = [asyncio.create_task(each()) for each in (self._dispatch, self._deliver, self._keep_up)]
 
     def wake(self) -> None:
         self._wanted.set()
@@ -115,12 +115,25 @@ class Workers:
             with suppress(StoreUnavailable):
                 await asyncio.to_thread(self._queue.renew, claim)
 
-    async def _before_write(self, claim: Lease) -> None:
+    async def _deliver(self) -> None:
+        """The desk may be another process, so approved replies are looked for. One that fails comes again."""
+        while True:
+            await asyncio.sleep(4 * _IDLE_SECONDS)
+            try:
+                while summary := await self._replier.deliver_approved(before_write=self._keep_pace):
+                    _log.info("%s", summary)
+            except Exception as failure:
+                _log.warning("an approved reply will be tried again: %s", _describe(failure))
+
+    async def _keep_pace(self) -> None:
         now = time.monotonic()
         if seconds := max(pace.wait("comments", now) for pace in self._writes):
             raise RateLimited(seconds)
         for pace in self._writes:
             pace.take("comments", now)
+
+    async def _before_write(self, claim: Lease) -> None:
+        await self._keep_pace()
         if not await asyncio.to_thread(self._queue.renew, claim):
             raise Ignored("another worker has taken over")
 

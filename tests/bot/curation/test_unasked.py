@@ -5,8 +5,10 @@ import pytest
 
 from fixbook import Conversation
 from fixbook.__main__ import main
+from fixbook.answer.model import Step
 from fixbook.curation.choices import CaseChoices
-from fixbook.curation.unasked import objection
+from fixbook.curation.told import Told
+from fixbook.curation.unasked import objection, sifted
 from fixbook.hosting.connect import open_database
 from tests.library import AMBIGUOUS, own_book, write_case, write_toaster
 
@@ -54,3 +56,70 @@ def test_a_maintainer_forbids_a_case_or_all_that_are_not_allowed(kitchen, capsys
     assert "forbidden" in after("--reset", "kettle-empty")
     assert after("--reset", "*") is None
     assert main(["--home", str(kitchen.settings.home), "desk", "unasked", "--allow", "ketle"]) == 2
+
+
+def said(book, text, choices=None):
+    """The first step that would be said unasked, or else the objection."""
+    conversation = sifted(book, Conversation.begin(book, text), choices or {}, told=text)
+    answer = conversation.answer(book)
+    return objection(book, conversation, answer, choices or {}, told=text) or conversation.step
+
+
+def step(text, *commands, kind="setting"):
+    return Step(id="a", kind=kind, text=text, commands=list(commands), why="So.", basis="case")
+
+
+@pytest.mark.parametrize(
+    ("tried", "words", "other_words"),
+    [
+        (step("Add --no-half to the launcher."), "I start it with --no-half", "ValueError: try --no-half"),
+        (step("Run this.", "export HSA_OVERRIDE=1"), "HSA_OVERRIDE=11 python main.py", "python main.py"),
+        (step("Enlarge the page file, the swap."), "I already enlarged my swap.", "Is my swap too small?"),
+        (step("Update it.", kind="update-app"), "This is the latest commit.", "This is an old commit."),
+        (step("Run this.", "sudo usermod -aG video"), "$ usermod -aG video", "$ groups"),
+        (step("Lower the resolution.", kind="less-memory"), "I run with --lowvram.", "I have 8 GB."),
+    ],
+)
+def test_a_step_that_the_reporter_tells_of_counts_as_tried(tried, words, other_words):
+    assert Told(words).has_tried(tried, "")
+    assert not Told(other_words).has_tried(tried, "")
+
+
+@pytest.mark.parametrize(
+    ("system", "fits"),
+    [("Ubuntu 22.04", True), ("Ubuntu 24.04", False), ("Fedora 41", False), ("Manjaro", False)],
+)
+def test_a_step_must_fit_the_distribution(system, fits):
+    assert Told(f"I am on {system}.").rules_out(step("For Ubuntu 22.04.", "sudo apt install x")) != fits
+
+
+@pytest.mark.parametrize(
+    ("text", "showing", "lacking"),
+    [
+        ("On a Mac, open Applications.", "my Mac", "my machine"),
+        ("Update it, for the RX 9000 and the RX 7600.", "an RX9070 XT", "an RX 6800"),
+        ("With a cu118 PyTorch, set this.", "pytorch 2.3+cu118", "pytorch 2.5+cu124"),
+    ],
+)
+def test_the_report_must_show_what_a_step_supposes(text, showing, lacking):
+    assert Told(showing).bears_out(step(text), "")
+    assert not Told(lacking).bears_out(step(text), "")
+
+
+def test_bundled_cases_speak_only_where_their_step_fits(book):
+    error = "RuntimeError: HIP error: invalid device function"
+    machine = f"I have an RX 6700 XT on Ubuntu.\n{error}"
+    assert "HSA_OVERRIDE_GFX_VERSION=10.3.0" in said(book, machine).commands[0]
+    assert "supposes" in said(book, error)
+    assert isinstance(said(book, error, {"rocm-unsupported-gfx": True}), Step)
+    assert "HSA_OVERRIDE" not in str(said(book, f"{machine}\nHSA_OVERRIDE_GFX_VERSION=10.3.0 is set."))
+    assert "knows a cure" in said(book, f"{machine}\nWorkaround: build it from source.")
+    assert "past the usual" in said(book, f"{machine}\nI have tried everything.")
+    assert "shows none" in said(book, f"{machine}\nThat is from hashcat.")
+
+
+def test_a_generated_step_is_sifted_out(kitchen):
+    conversation = Conversation.begin(kitchen, KETTLE)
+    made_up = conversation.step.model_copy(update={"basis": "generated", "id": "made-up"})
+    conversation = conversation.model_copy(update={"steps": [made_up, *conversation.steps]})
+    assert sifted(kitchen, conversation, {}).steps == conversation.steps[1:]

@@ -61,7 +61,7 @@ class Discussions:
 
         def add(_, input):
             number = self.nodes[input["discussionId"]]["number"]
-            _, event = self.comment(input["body"], by=login, number=number)
+            _, event = self.comment(input["body"], by=login, number=number, under=input.get("replyToId"))
             return {"comment": self.nodes[event["comment"]["node_id"]]}
 
         def update(_, input):
@@ -74,6 +74,10 @@ class Discussions:
                 each["children"][:] = [child for child in each["children"] if child is not comment]
             return {}
 
+        def label(_, input):
+            self.nodes[input["labelableId"]]["labels"]["nodes"] += [{"name": id} for id in input["labelIds"]]
+            return {}
+
         def listing(info, orderBy, **page):
             assert orderBy == {"field": "UPDATED_AT", "direction": "DESC"}
             ordered = sorted(self.by_number.values(), key=lambda each: each["updatedAt"], reverse=True)
@@ -84,9 +88,11 @@ class Discussions:
             "node": lambda _, id: self.nodes.get(id),
             "repository": {
                 "discussions": listing,
+                "label": lambda _, name: {"id": name},
                 "discussion": lambda _, number: self.by_number.get(number),
             },
             "addDiscussionComment": add,
+            "addLabelsToLabelable": label,
             "updateDiscussionComment": update,
             "deleteDiscussionComment": delete,
         }
@@ -102,7 +108,11 @@ class Discussions:
             "__typename": kind,
             "id": id,
             "by": by,
-            "author": {"__typename": self._user(by)["type"], "login": by.removesuffix("[bot]")},
+            "author": {
+                "__typename": self._user(by)["type"],
+                "login": by.removesuffix("[bot]"),
+                "databaseId": self._user(by)["id"],
+            },
             "authorAssociation": "COLLABORATOR" if by in self._github.roles else "NONE",
             "body": body,
             "createdAt": self._github.now(),

@@ -3,8 +3,10 @@
 import asyncio
 import hashlib
 import hmac
+import html
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -15,6 +17,7 @@ from contextlib import ExitStack
 from urllib.parse import urlencode
 
 from aiohttp import web
+from markdown_it import MarkdownIt
 
 from fixbook.github.queue import queue_depth
 from fixbook.github.webhook import install_webhook
@@ -59,6 +62,12 @@ def until(condition, *, seconds=120):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
     return result
+
+
+def as_read(comment):
+    """Its words as a browser shows them."""
+    words = html.unescape(re.sub(r"<[^>]*>", "", MarkdownIt().render(comment)))
+    return " ".join(words.replace("\u200b", "").split())
 
 
 def request(method, url, body=None, headers=None):

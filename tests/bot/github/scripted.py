@@ -144,6 +144,9 @@ class ScriptedGitHub:
         assert len(replies) == 1, replies
         return replies[0]["body"]
 
+    def labels(self, number=1):
+        return [label["name"] for label in self.issues[number]["labels"]]
+
     def called(self, pattern):
         return [call for call in list(self.calls) if re.search(pattern, call.line)]
 
@@ -174,6 +177,8 @@ class ScriptedGitHub:
                 web.post(f"{repo}{issue}/comments", self._add_comment),
                 web.route("*", f"{repo}/issues/comments/{{id}}", self._change_comment),
                 web.get(f"{repo}{issue}", self._issue),
+                web.post(f"{repo}{issue}/labels", self._label),
+                web.delete(f"{repo}{issue}/labels/{{label}}", self._label),
                 web.get(f"{repo}/issues", self._list_issues),
                 web.get(f"{repo}/issues/comments", self._list_all_comments),
                 web.get(f"{repo}/issues/comments/{{id}}/reactions", self._reactions),
@@ -276,6 +281,14 @@ class ScriptedGitHub:
             return web.Response(status=204)
         comment.update(body=(await request.json())["body"], updated_at=self.now())
         return web.json_response(comment)
+
+    async def _label(self, request):
+        labels = self.issues[int(request.match_info["number"])]["labels"]
+        if request.method == "POST":
+            labels += [{"name": name} for name in (await request.json())["labels"]]
+        else:
+            labels.remove({"name": request.match_info["label"]})
+        return web.json_response(labels)
 
     async def _reactions(self, request):
         if (id := int(request.match_info["id"])) not in self.comments:

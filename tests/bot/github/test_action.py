@@ -142,3 +142,23 @@ def test_the_runners_token_does_not_go_to_another_server(reply, github, start_gi
     monkeypatch.setenv("FIXBOOK_GITHUB_API_URL", other.api_url)
     assert reply(other.open_issue(KNOWN), "--dry-run")[0] == 0
     assert {call.headers.get("authorization") for call in other.calls} == {None}
+
+
+def test_runs_without_memory_hold_a_conversation(reply, github):
+    reply(github.open_issue(KNOWN))
+    failed = github.comment("That did not work.", by="ann")
+    assert "reply posted" in reply(failed)[1]
+    assert "all has been said" in reply(failed)[1]
+    reply(github.comment("Nope.", by="ann"))
+    _, second, third = (each["body"] for each in github.replies(by=ACTIONS_BOT))
+    assert "Use a pan." in second
+    assert "Over to the maintainers" in third
+
+
+def test_with_approval_a_run_shows_the_comment_and_a_maintainer_has_it_posted(reply, github):
+    github.rules = "approval = true"
+    said = reply(github.open_issue(KNOWN))[1]
+    assert "needs approval" in said and TITLE in said
+    assert not github.writes
+    reply(github.comment("/fixbook", by="maud"))
+    assert TITLE in github.reply(by=ACTIONS_BOT)

@@ -125,7 +125,7 @@ def test_files_share_the_limits_of_a_report(bot, github, monkeypatch):
     bot.handle(github.open_issue("\n".join([KNOWN, *links, *links])))
     assert len(github.called("user-attachments")) == MAX_FILES
     assert "`0.log was not read" not in github.reply()
-    assert "`1.log was not read" in github.reply()
+    assert "`Note: 1.log was not read" in github.reply()
 
 
 def test_an_outage_of_the_file_does_not_withdraw_the_reply(bot, github):

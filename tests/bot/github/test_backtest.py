@@ -66,3 +66,16 @@ def test_settings_and_attachments_can_be_tried_on_the_newest(fixbook, tmp_path):
 )
 def test_a_source_with_nothing_in_it_is_bad_input(fixbook, source, message):
     assert message in fixbook("github", "backtest", *source, status=2).err
+
+
+def test_triage_and_the_reason_for_silence_are_shown(fixbook, github, tmp_path):
+    github.open_issue("ComfyUI crashes with an error when I press Run.")
+    (rules := tmp_path / "fixbook.toml").write_text(
+        'triage_logs = true\nforbidden_cases = ["kettle-empty"]', encoding="utf-8"
+    )
+    shown = fixbook("github", "backtest", REPO, "--rules", rules, "--comments").out
+    assert "triage: log, with the label needs log" in shown
+    assert "Please attach the full log" in shown
+    assert shown.endswith("0 point to an add-on and 1 ask for the log.\n")
+    oldest = json.loads(fixbook("github", "backtest", REPO, "--rules", rules, "--json").out.splitlines()[-1])
+    assert (oldest["comment"], oldest["silence"]) == (None, "unasked replies are forbidden for kettle-empty")

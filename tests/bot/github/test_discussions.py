@@ -26,7 +26,7 @@ def test_every_query_fits_githubs_schema():
     github_schema = schema()
     from graphql import parse, validate
 
-    assert len(QUERIES) == 9
+    assert len(QUERIES) == 12
     assert {name: validate(github_schema, parse(query)) for name, query in QUERIES.items()} == {
         name: [] for name in QUERIES
     }
@@ -108,3 +108,21 @@ def test_thumbs_are_votes(start_bot, github, forum):
         for login, content in [("ann", "THUMBS_UP"), ("bo", "HEART"), ("cy", "THUMBS_DOWN")]
     ]
     until(lambda: [(each.worked, each.failed) for each in bot.service.activity.votes()] == [(1, 1)])
+
+
+def test_a_turn_is_answered_under_the_comment_where_it_was_written(bot, forum):
+    bot.handle(forum.open(KNOWN))
+    (first,) = forum.replies(by=BOT)
+    theirs = forum.comment("Me too.", by="bo")[1]["comment"]["node_id"]
+    bot.handle(forum.comment("It is still broken for me.", by="ann", under=theirs))
+    assert [each["by"] for each in forum.nodes[theirs]["children"]] == ["ann"]
+    bot.handle(forum.comment("That did not work.", by="ann", under=first["id"]))
+    assert [each["by"] for each in first["children"]] == ["ann", BOT]
+    assert "Use a pan." in first["children"][1]["body"]
+
+
+def test_triage_labels_a_discussion(bot, github, forum):
+    github.rules = "triage_logs = true"
+    bot.handle(forum.open("ComfyUI crashes with an error when I press Run."))
+    assert "Please attach the full log" in forum.replies(by=BOT)[0]["body"]
+    assert forum.by_number[500]["labels"]["nodes"] == [{"name": "needs log"}]

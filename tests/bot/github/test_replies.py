@@ -52,6 +52,12 @@ def test_the_comment_follows_edits_is_withdrawn_and_comes_back(bot, github):
     assert github.writes == ["POST", "PATCH", "PATCH", "PATCH"]
 
 
+def test_a_report_that_is_marked_as_solved_keeps_its_comment(bot, github):
+    bot.handle(github.open_issue(KNOWN))
+    bot.handle(github.edit_issue(title="[Solved] No tea"))
+    assert github.writes == ["POST"]
+
+
 def test_the_reporters_diagnostics_decide_and_a_strangers_do_not(bot, github):
     bot.handle(github.open_issue(AMBIGUOUS))
     github.comment("OS: Ubuntu 22.04.3 LTS (x86_64)", by="bo")
@@ -64,7 +70,10 @@ def test_the_reporters_diagnostics_decide_and_a_strangers_do_not(bot, github):
 def test_a_later_error_does_not_replace_the_answer_to_the_first(bot, github):
     bot.handle(github.open_issue(KNOWN))
     bot.handle(github.comment(f"That helped. Now I get:\n{OTHER}", by="ann"))
-    assert github.writes == ["POST"]
+    first, second = github.replies()
+    assert TITLE in first["body"]
+    assert "The grinder is jammed" in second["body"]
+    assert github.writes == ["POST", "POST"]
 
 
 def test_a_quoted_reply_does_not_keep_its_own_match_alive(bot, github):

@@ -8,7 +8,8 @@ from fixbook.github.api.problems import Refused
 _MORE = "pageInfo { hasNextPage endCursor }"
 _POST = """
 fragment post on DiscussionComment {
-  id url body createdAt authorAssociation isAnswer isMinimized minimizedReason author { __typename login }
+  id url body createdAt authorAssociation isAnswer isMinimized minimizedReason
+  author { __typename login ... on User { databaseId } }
 }"""
 _COMMENT = f"""
 fragment comment on DiscussionComment {{ ...post replies(first: 20) {{ {_MORE} nodes {{ ...post }} }} }}
