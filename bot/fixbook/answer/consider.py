@@ -10,6 +10,7 @@ from fixbook.answer.model import Match
 from fixbook.answer.plan import Agenda, Proposal
 from fixbook.answer.proposals import from_case, from_finding, from_rules
 from fixbook.answer.rules import with_rule_hits
+from fixbook.answer.workflow import with_workflow
 from fixbook_index.cases.index import CaseIndex
 from fixbook_index.ranking.decide import Decision, contenders_of, decide
 from fixbook_index.ranking.question import best_question
@@ -54,7 +55,7 @@ def consider(
     votes: Mapping[str, int],
 ) -> Considered:
     environment = evidence.environment
-    diagnosis = evidence.diagnosis or _diagnosis_of_error(evidence, index)
+    diagnosis = with_workflow(evidence.diagnosis or _diagnosis_of_error(evidence, index), environment)
     off = {case.id for name in without if (case := index.get(name))}
     found = [
         finding if finding.case and index.get(finding.case) else finding.model_copy(update={"case": None})

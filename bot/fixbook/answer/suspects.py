@@ -19,6 +19,7 @@ _REASONS: dict[Involvement, str] = {
     "named": "Your report names it. No traceback shows that it is at fault.",
     "guessed": "Your report seems to name it. No traceback shows that it is at fault.",
 }
+_BY_WORKFLOW = "The node that failed is one of its nodes, going by your workflow."
 # What a step of each kind acts on, and what to call that where the step has no target.
 _ACTS_ON: dict[StepKind, tuple[SuspectKind, str | None]] = {
     "update-app": ("app", None),
@@ -57,7 +58,7 @@ def suspects_of(circumstances: Circumstances, steps: Sequence[Proposal]) -> Iter
 
 def _reason(addon: Involved, circumstances: Circumstances) -> str:
     fault, skew = circumstances.fault, circumstances.skew
-    reason = _REASONS[addon.part]
+    reason = _BY_WORKFLOW if addon.by_workflow else _REASONS[addon.part]
     if addon is not fault.addon:
         return reason
     if fault.stage == "start" and addon.part in ("raised", "called", "failed"):

@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fixbook.doctor import handouts
 from fixbook.doctor.probes.app import identify_app
@@ -15,9 +16,18 @@ from fixbook.doctor.script.report import about_log, as_json, save, summary, wher
 from fixbook.doctor.script.status import status_line
 from fixbook_kb.problems import BadInput, FixbookError
 
+if TYPE_CHECKING:
+    from fixbook_kb.logs.documents import Workflow
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_arguments(parser)
+    parser.add_argument(
+        "--workflow",
+        type=Path,
+        metavar="FILE",
+        help="also check that a ComfyUI workflow has its packs and models",
+    )
     handout = parser.add_mutually_exclusive_group()
     handout.add_argument("--script", action="store_true", help="print the stand-alone script")
     handout.add_argument("--bat", action="store_true", help="print the script as a .bat file for Windows")
@@ -30,6 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         folder, python = chosen_targets(arguments)
     except ValueError as error:
         raise BadInput(str(error)) from error
+    workflow = _read_workflow(arguments) if arguments.workflow else None
     if sys.stderr.isatty():
         print("Checking this computer. That can take a minute.", file=sys.stderr)
     try:
@@ -48,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(as_json(report))
     else:
-        _describe(report, folder)
+        _describe(report, folder, workflow)
     if arguments.output or not arguments.json:
         try:
             path = save(with_log(report, identify_app(folder)[1]), arguments.output, Path())
@@ -64,16 +75,34 @@ def active_python() -> Path | None:
     return python_in(Path(folder)) if folder else None
 
 
-def _describe(report: Facts, folder: Path) -> None:
+def _read_workflow(arguments: argparse.Namespace) -> "Workflow":
+    from fixbook.cli.sources import read_file
+    from fixbook_kb.environment.readers.documents import read_documents
+    from fixbook_kb.logs.intake.files import collect
+
+    if arguments.json:
+        raise BadInput("--json prints only the report; give that to `fixbook ask --json` with the workflow")
+    path = arguments.workflow
+    if not (workflow := read_documents(collect(files=[(path.name, read_file(path))])).workflow):
+        raise BadInput(f"{path} holds no ComfyUI workflow")
+    return workflow
+
+
+def _describe(report: Facts, folder: Path, workflow: "Workflow | None") -> None:
     from fixbook.answer.findings import examined
-    from fixbook.cli.render import print_findings
+    from fixbook.answer.outline.documents import document_sections
+    from fixbook.cli.page import Screen
+    from fixbook.cli.render import print_findings, print_sections
+    from fixbook.doctor.workflow import with_node_map
     from fixbook_kb.advice.machine import Machine
     from fixbook_kb.apps.library import bundled_apps
     from fixbook_kb.environment.findings import findings
     from fixbook_kb.environment.readers.doctor_facts import environment_from
 
     print("\n".join([*summary(report), *about_log(report)]), flush=True)
-    environment = environment_from(report)
+    environment = environment_from(report).model_copy(update={"workflow": workflow})
+    environment = with_node_map(environment, identify_app(folder)[1])
+    print_sections(Screen(sys.stdout), document_sections(environment))
     flaws = examined(Machine(environment, bundled_apps()))
     if found := [*findings(environment), *(each.finding() for each in flaws)]:
         print_findings(found)

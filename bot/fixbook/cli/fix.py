@@ -20,6 +20,8 @@ from fixbook.doctor.repair.run import Brought, RepairRun
 from fixbook.doctor.repair.site import find_site
 from fixbook.doctor.script.options import chosen_targets
 from fixbook.doctor.script.status import status_line
+from fixbook_kb.logs.documents import TrainerConfig
+from fixbook_kb.logs.model import Report
 from fixbook_kb.problems import BadInput, FixbookError
 
 
@@ -29,7 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "sources",
         nargs="*",
         metavar="SOURCE",
-        help="a log, - for standard input, or the error in quotes (default: the app's own log)",
+        help="a log, a workflow, a trainer's config, - for standard input, or the error in quotes "
+        "(default: the app's own log)",
     )
     parser.add_argument("--dry-run", action="store_true", help="only show what would change")
     parser.add_argument("--yes", action="store_true", help="do it without asking")
@@ -120,7 +123,20 @@ def _brought(sources: list[str]) -> Brought | None:
     report = read_sources(sources)
     # os.path, because pathlib raises on a "name" that is too long.
     are_files = all(os.path.isfile(source) for source in sources)  # noqa: PTH113
-    return Brought(report, max(Path(source).stat().st_mtime for source in sources) if are_files else None)
+    written = max(Path(source).stat().st_mtime for source in sources) if are_files else None
+    return Brought(report, written, _config_among(sources, report))
+
+
+def _config_among(sources: list[str], report: Report) -> Path | None:
+    """One that the doctor can read."""
+    names = {
+        part.name
+        for part in report.parts
+        for each in part.documents
+        if isinstance(each, TrainerConfig) and not (part.text or each.broken_line or each.backslashes)
+    }
+    paths = (Path(source) for source in sources if os.path.isfile(source))  # noqa: PTH113
+    return next((path for path in paths if path.name in names), None)
 
 
 def _can_ask(arguments: argparse.Namespace) -> bool:

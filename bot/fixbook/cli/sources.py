@@ -4,15 +4,16 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
 from fixbook_kb.logs.intake.files import collect
-from fixbook_kb.logs.model import Part, Report
+from fixbook_kb.logs.model import Report
 from fixbook_kb.problems import BadInput, LimitExceeded
 
 _STDIN = "standard input"
-_EXTENSION = r"\.(log|txt|json|jsonl|md|out|err|gz|tgz|zip|png|jpe?g|webp|bmp|gif)(\.\d+)?"
+_EXTENSION = r"\.(log|txt|json|jsonl|toml|ya?ml|md|out|err|gz|tgz|zip|png|jpe?g|webp|bmp|gif)(\.\d+)?"
 # An error may end in a file's name too, but then it has a colon, a quote or many words before it.
 _FILE_NAME = re.compile(
     rf"([a-z]:|\.{{0,2}}|~)[\\/][^:'\"\n]*{_EXTENSION}|([^\s:'\"]+ ){{0,2}}[^\s:'\"]+{_EXTENSION}"
@@ -32,7 +33,7 @@ def read_sources(sources: Sequence[str]) -> Report:
         (_STDIN, _read_stdin()) if name == "-" else (Path(name).name, read_file(Path(name))) for name in names
     ]
     report = collect(text=" ".join(words) if words else None, files=files)
-    parts = tuple(Part(part.text) if part.name == _STDIN else part for part in report.parts)
+    parts = tuple(replace(part, name=None) if part.name == _STDIN else part for part in report.parts)
     return Report(parts, report.notices)
 
 

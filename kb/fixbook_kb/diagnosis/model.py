@@ -18,6 +18,7 @@ CodeOwner = Literal["app", "addon", "package", "script"]
 class Involved(Record):
     name: str
     part: Involvement
+    by_workflow: bool = False  # The user's workflow says that the failing node is this add-on's.
 
 
 class Fault(Record):

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from fixbook_kb.environment.install import Install
+from fixbook_kb.logs.documents import TrainerConfig, Workflow
 from fixbook_kb.record import Record
 
 # In falling order of trust: measured by the doctor, a reply to a question, printed in a log, said in prose.
@@ -64,6 +65,8 @@ class Environment(Record):
     env: dict[str, str] = {}
     accelerate: AccelerateConfig | None = None
     install: Install | None = None  # Only from the doctor.
+    workflow: Workflow | None = None  # The one that came with the report.
+    config: TrainerConfig | None = None
 
     gpus: list[Gpu] = []
     gpu_count: int | None = None  # Cards that can train. Only where a source lists or counts them all.

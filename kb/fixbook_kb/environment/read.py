@@ -28,6 +28,7 @@ from fixbook_kb.environment.readers import (
     xformers_info,
 )
 from fixbook_kb.environment.readers.apps import read_app
+from fixbook_kb.environment.readers.documents import read_documents
 from fixbook_kb.environment.readers.prose import read_prose, spec_lines
 from fixbook_kb.environment.readers.reader import Page
 from fixbook_kb.logs.model import Part, Reading, Report
@@ -82,7 +83,10 @@ def environment_of(report: Report, reading: Reading, apps: Apps | None = None) -
     read_prose(f"{page.prose}\n{specs}", page.said)
     apps = apps or bundled_apps()
     read_app(page, apps)
-    accounts = (*reversed(measured), page.printed.environment("log"), page.said.environment("prose"))
+    attached, said = read_documents(report), page.said.environment("prose")
+    if said.app:  # Several apps write the same files, and the writer knows theirs.
+        attached = attached.model_copy(update={"app": None})
+    accounts = (*reversed(measured), page.printed.environment("log"), attached, said)
     return with_profile(merge(*accounts), apps)
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+from fixbook_kb.logs.documents import Document
+
 
 @dataclass(frozen=True)
 class Part:
@@ -11,6 +13,7 @@ class Part:
 
     text: str
     name: str | None = None
+    documents: tuple[Document, ...] = ()  # The workflows and configs that were found in it.
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from fixbook.answer.help import describe_machine
 from fixbook.answer.model import Answer, Match, SimilarThread, Step
+from fixbook.answer.outline.documents import document_sections
 from fixbook.answer.outline.model import Passage, Section, link
 from fixbook_kb.environment.model import Finding
 
@@ -16,6 +17,7 @@ def what_was_read(answer: Answer, replies: Sequence[str]) -> Iterator[Section]:
     facts = "; ".join(describe_machine(answer.environment))
     lines = [facts, *(f"You answered: {reply}" for reply in replies)]
     yield Section("machine", "Your machine", [Passage("theirs", line) for line in lines if line])
+    yield from document_sections(answer.environment)
 
 
 def findings_section(findings: Sequence[Finding], steps: Sequence[Step] = ()) -> Section:

@@ -59,5 +59,8 @@ def lead_section(answer: Answer, state: State, case: Match | None) -> Section:
     if answer.suspects:
         first = answer.suspects[0]
         return Section("lead", f"The suspect: {first.name}", [Passage("text", first.why), *suspects[1:]])
+    if state == "needs-log" and (answer.environment.workflow or answer.environment.config):
+        what = "workflow" if answer.environment.workflow else "config"
+        return Section("lead", f"fixbook has read the {what}, and has no error to go on.", [])
     title, text = _PLAIN.get(state, ("No known case fits this report for sure.", ""))
     return Section("lead", title, [Passage("text", text)] if text else [])

@@ -6,9 +6,10 @@ import re
 from pathlib import Path
 from typing import Iterator
 
-from fixbook.doctor.probes.configs import Table, read_config
+from fixbook.doctor.probes.configs import read_config
 from fixbook.doctor.probes.files import Facts, exists, home_folder, words
 from fixbook.doctor.probes.survey import Survey
+from fixbook_kb.environment.config_text import Table
 
 # These hold folders such as `10_name`, whose number says how often each image is repeated.
 _PARENT_KEYS = words("train_data_dir reg_data_dir")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from fixbook.answer.evidence import Evidence
 from fixbook.answer.examination import Examination
@@ -19,8 +20,12 @@ from fixbook.doctor.repair.signs import FaultSigns, judge, lacking_module, modul
 from fixbook.doctor.repair.site import AppFolder
 from fixbook.doctor.script.examine import examine
 from fixbook.doctor.script.report import as_block
+from fixbook.doctor.workflow import with_node_map
 from fixbook_kb.advice.machine import Machine
 from fixbook_kb.diagnosis.model import Diagnosis, Fault
+from fixbook_kb.environment.merge import merge
+from fixbook_kb.environment.model import Environment
+from fixbook_kb.environment.readers.documents import read_documents
 from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.logs.model import Report
 
@@ -29,10 +34,11 @@ _OLD_LOG = "The log is older than the last repair, so it was left out. Start the
 
 @dataclass(frozen=True)
 class Brought:
-    """A log or an error."""
+    """A log, an error, a workflow or a config."""
 
     report: Report
     written: float | None = None  # When, if it is a file.
+    config: Path | None = None  # A trainer's, whose paths the doctor then checks.
 
 
 @dataclass(frozen=True)
@@ -52,11 +58,16 @@ class RepairRun:
     replace_torch: bool = False
     notices: list[str] = field(default_factory=list)
     _evidence: Evidence | None = None
+    _attached: Environment = field(default_factory=Environment)
+    _config: Path | None = None
 
     def begin(self, brought: Brought | None) -> Look:
         if not brought and (log := latest_log(self.site.code, self.site.profile.files.logs)):
             brought = Brought(collect(files=[(log.name, log_text(log).encode())]), log.stat().st_mtime)
             self.notices.append(f"fixbook read the app's own log, {log}.")
+        if brought:  # Unlike a log, these are not outdated by a repair.
+            self._attached, self._config = read_documents(brought.report), brought.config
+            brought = brought if any(part.text for part in brought.report.parts) else None
         page = self.journal.latest()
         # An old log would lead on to later steps for a fault that is cured. --skip says that it is not.
         if (
@@ -117,11 +128,14 @@ class RepairRun:
         return offer.model_copy(update=update)
 
     def _examined(self) -> str:
-        return as_block(examine(self.site.folder, python=self.site.python, progress=self.progress))
+        site = self.site
+        return as_block(examine(site.folder, python=site.python, config=self._config, progress=self.progress))
 
     def _look(self, report: str, evidence: Evidence | None, ruled_out: Collection[str]) -> Look:
         faults = _faults(evidence) if evidence else []
         evidence = self.book.refine(evidence, env=report) if evidence else self.book.examine(report)
+        environment = with_node_map(merge(evidence.environment, self._attached), self.site.code)
+        evidence = evidence.model_copy(update={"environment": environment})
         answer = self.book.answer(evidence, ruled_out=ruled_out)
         machine = Machine(answer.environment, self.book.apps)
         flaws = Examination.of(

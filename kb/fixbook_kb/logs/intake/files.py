@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fixbook_kb import limits
+from fixbook_kb.logs.documents import Workflow
 from fixbook_kb.logs.intake.archives import TOO_LARGE, TOO_MANY, is_archive, unpack
 from fixbook_kb.logs.intake.decode import decode, plain_text
+from fixbook_kb.logs.intake.node_map import NodeMap, placed
+from fixbook_kb.logs.intake.recognise import node_map_in, part_of, workflow_of_picture
 from fixbook_kb.logs.intake.screenshots import NeedsText, is_image, read_screenshot
 from fixbook_kb.logs.model import Part, Report
 from fixbook_kb.logs.redact import redact
@@ -28,6 +31,7 @@ def collect(
         collector.add_paste(text)
     for name, data in files:
         collector.add_file(name, data)
+    collector.use_node_map()
     if not collector.parts:
         raise collector.skipped[0] if collector.skipped else BadInput("The report is empty.")
     notices = dict.fromkeys(f"{problem} It was left out." for problem in collector.skipped)
@@ -39,6 +43,7 @@ class _Collector:
     lenient: bool
     parts: list[Part] = field(default_factory=list)
     skipped: list[BadInput] = field(default_factory=list)
+    node_map: tuple[str, NodeMap] | None = None  # With its file's name.
     bytes_left: int = limits.MAX_REPORT_BYTES
     files_left: int = limits.MAX_FILES
 
@@ -48,7 +53,7 @@ class _Collector:
         self._spend(len(text.encode(errors="surrogatepass")))
         text = plain_text(re.sub(r"[\ud800-\udfff]", "\ufffd", text))
         if text and not text.isspace():
-            self.parts.append(Part(text))
+            self.parts.append(part_of(text, None))
 
     def add_file(self, name: str, data: bytes, depth: int = 0) -> None:
         name = _printable(name)
@@ -79,11 +84,28 @@ class _Collector:
     def _add_plain(self, name: str, data: bytes) -> None:
         self._count_file()
         self._spend(len(data))
+        if workflow := workflow_of_picture(data):
+            self.parts.append(Part("", name, (workflow,)))
+            return
         text = read_screenshot(data) if is_image(data) else decode(data)
         if not text or text.isspace():
             self.skipped.append(_name_it(BadInput("The file is empty."), name))
+        elif node_map := node_map_in(text):
+            self.node_map = name, node_map
         else:
-            self.parts.append(Part(text, name))
+            self.parts.append(part_of(text, name))
+
+    def use_node_map(self) -> None:
+        if not self.node_map:
+            return
+        name, node_map = self.node_map
+        if not any(isinstance(each, Workflow) for part in self.parts for each in part.documents):
+            self.skipped.append(_name_it(BadInput("The Manager's map is of use only with a workflow."), name))
+        for place, part in enumerate(self.parts):
+            named = (
+                placed(each, node_map) if isinstance(each, Workflow) else each for each in part.documents
+            )
+            self.parts[place] = replace(part, documents=tuple(named))
 
     def _count_file(self) -> None:
         if self.files_left == 0:

@@ -28,7 +28,9 @@ class InstallCheck(Record):
 
 @cache
 def install_checks() -> dict[str, InstallCheck]:
-    return {name: InstallCheck.model_validate(values) for name, values in table("install").items()}
+    """The gravest first."""
+    written = sorted((table("install") | table("documents")).items(), key=lambda each: "minor" in each[1])
+    return {name: InstallCheck.model_validate(values) for name, values in written}
 
 
 @dataclass(frozen=True)
