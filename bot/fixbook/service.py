@@ -124,10 +124,12 @@ class Service:
         front_end: str,
         scope: str | None = None,
         owner: str | None = None,
+        asked: bool = True,
     ) -> Conversation:
         """Take a turn in a kept conversation, and record its votes. Raises `BadInput` or `Busy`.
 
         A new error that has no case is kept under `owner`, where that is not the `person` who votes.
+        A turn that was only overheard is not `asked`, and never goes to the language model.
         """
         seen = await asyncio.to_thread(self.conversations.get, id)
         if not turn.step and seen.step:
@@ -139,7 +141,7 @@ class Service:
 
         change = self.conversations.change
         before, taken = await asyncio.to_thread(change, id, lambda kept: kept.take(self.book, heard))
-        reply = await self._consult_on(taken)
+        reply = await self._consult_on(taken) if asked else None
 
         def told(kept: Conversation) -> Conversation:
             # If another turn came meanwhile, the reply is to a question that no longer stands.
