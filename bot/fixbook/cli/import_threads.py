@@ -29,6 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     action.add_argument(
         "--github", type=_repository, metavar="OWNER/REPO", help="fetch issues and discussions"
     )
+    action.add_argument(
+        "--discord", type=_forum, metavar="FORUM", help="fetch a Discord forum's posts, by its id or link"
+    )
     action.add_argument("--remove", metavar="SOURCE[#NUMBER]", help="remove a source, or one of its threads")
     action.add_argument("--list", action="store_true", help="list the imported sources")
     parser.add_argument(
@@ -50,8 +53,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if bool(arguments.paths) == bool(arguments.github or arguments.remove or arguments.list):
-        raise BadInput("give either PATH, --github OWNER/REPO, --remove or --list")
+    if bool(arguments.paths) == any((arguments.github, arguments.discord, arguments.remove, arguments.list)):
+        raise BadInput("give either PATH, --github OWNER/REPO, --discord FORUM, --remove or --list")
     settings = arguments.settings
     if arguments.list:
         return _list(settings)
@@ -62,7 +65,10 @@ def run(arguments: argparse.Namespace) -> int:
         if not len(store):
             # With an index in place, even an empty one, answers do not wait for this import.
             build_index(store, encoder)
-        summary = _from_github(store, arguments) if arguments.github else _from_files(store, files, arguments)
+        if arguments.paths:
+            summary = _from_files(store, files, arguments)
+        else:
+            summary = (_from_github if arguments.github else _from_discord)(store, arguments)
         embedded = build_index(store, encoder, progress=progress_bar)
         print(
             f"{summary} Embedded {_count(embedded, 'text')}. The index holds {_count(len(store), 'thread')}."
@@ -98,6 +104,21 @@ def _from_github(store: ThreadStore, arguments: argparse.Namespace) -> str:
         progress=progress_bar,
     )
     return f"Fetched {_count(fetched, 'thread')}."
+
+
+def _from_discord(store: ThreadStore, arguments: argparse.Namespace) -> str:
+    from fixbook.discord.history import fetch_forum
+
+    wanted = ThreadFilter(labels=arguments.label, state=arguments.state, since=arguments.since)
+    done = fetch_forum(arguments.discord, store, arguments.settings, wanted=wanted, progress=progress_bar)
+    if done.is_closed:
+        print(
+            "This forum is hidden from @everyone, yet its posts' titles now show in anybody's answers. "
+            f"To take them out: fixbook import --remove {done.source}",
+            file=sys.stderr,
+        )
+    gone = f", and removed {done.removed:,} that were deleted or forgotten" if done.removed else ""
+    return f"Fetched {_count(done.fetched, 'post')}{gone}."
 
 
 def _list(settings: Settings) -> int:
@@ -147,6 +168,13 @@ def _repository(text: str) -> str:
     if not found:
         raise argparse.ArgumentTypeError(f"{text!r} is not OWNER/REPO")
     return found[1]
+
+
+def _forum(text: str) -> int:
+    found = re.fullmatch(r"(?:https://[\w.]+/channels/\d+/|discord/)?([1-9]\d{0,18})/?", text, re.ASCII)
+    if not found:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a forum's id or link: right-click it, Copy Link")
+    return int(found[1])
 
 
 def _time(text: str) -> datetime:

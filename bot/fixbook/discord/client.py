@@ -11,6 +11,7 @@ from discord import app_commands
 from fixbook.discord.events import addressed, asking, automatic, clicks, lookup, solving
 from fixbook.discord.events.company import is_spoken
 from fixbook.discord.events.moderating import Moderation
+from fixbook.discord.portal import require_content
 from fixbook.discord.reception import Reception
 from fixbook.hosting.pace import Pace
 from fixbook.hosting.proxy import http_proxy
@@ -28,9 +29,6 @@ _PERMISSIONS = discord.Permissions(
     read_message_history=True,
     manage_threads=True,  # To tag a post as solved.
 )
-
-# The bot has no use for voice, and the warnings about its libraries look like a broken install.
-discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 
 class Bot(discord.AutoShardedClient):
@@ -68,12 +66,9 @@ class Bot(discord.AutoShardedClient):
         await self.tree.sync()
 
     async def connect(self, *, reconnect: bool = True) -> None:
-        flags = self.application_flags
-        if self.intents.message_content and not (
-            flags.gateway_message_content or flags.gateway_message_content_limited
-        ):
+        if self.intents.message_content:
             # The gateway would say so too, but Discord resets the token of a bot that keeps trying.
-            raise discord.PrivilegedIntentsRequired(None)
+            require_content(self)
         # Annotated as an int, but None is how discord.py is told to ask Discord.
         self.shard_count = self.settings.discord.shards  # type: ignore[assignment]
         upkeep = asyncio.create_task(self._keep_up())

@@ -10,7 +10,6 @@ from fixbook_kb.problems import BadInput, LimitExceeded
 
 _MEGABYTE = 1024 * 1024
 _SMALL_BYTES = 256 * 1024
-_NEVER_A_LOG = ("video/", "audio/")
 
 
 class Upload(Protocol):
@@ -58,7 +57,7 @@ def from_message(texts: Sequence[str], uploads: Sequence[Upload]) -> Submission:
     files: list[Upload] = []
     notices = []
     for upload in uploads[:MAX_FILES]:
-        if (upload.content_type or "").startswith(_NEVER_A_LOG):
+        if not may_be_a_log(upload):
             continue
         if upload.size > room:
             notices.append(_too_large(f"With {redact(upload.filename)}, the report"))
@@ -70,6 +69,10 @@ def from_message(texts: Sequence[str], uploads: Sequence[Upload]) -> Submission:
             raise LimitExceeded(notices[0])
         raise BadInput("That message has no text, log or screenshot to read.")
     return Submission(text, tuple(files), lenient=True, notices=tuple(notices))
+
+
+def may_be_a_log(upload: Upload) -> bool:
+    return not (upload.content_type or "").startswith(("video/", "audio/"))
 
 
 def _too_large(subject: str) -> str:

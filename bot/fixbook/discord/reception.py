@@ -13,6 +13,7 @@ from fixbook.conversation.core import Conversation
 from fixbook.conversation.store import ConversationGone
 from fixbook.conversation.turn import Turn
 from fixbook.curation.activity import DAY
+from fixbook.discord import imported
 from fixbook.discord.bystander import step_named, vote_id
 from fixbook.discord.controls import tag
 from fixbook.discord.exchange import Channel, Exchange
@@ -146,14 +147,22 @@ class Reception:
         self._conversations.delete(*ids)
         self.store.delete(*ids)
 
-    def forget(self, user: int) -> int:
+    def forget(self, user: int, now: float) -> int:
         """How many records there were."""
+        self.store.forget(tag(user), until=now)
         self.delete(*(ids := self.store.of_person(tag(user))))
-        return len(ids) + self.service.activity.forget(_person(user))
+        return (
+            len(ids)
+            + self.service.activity.forget(_person(user))
+            + self.service.approvals.forget(_person(user))
+            + imported.forget(self.book, tag(user))
+        )
 
     def leave(self, server: int) -> None:
         self.delete(*self.store.of_server(server))
         self.store.leave(server)
+        self.service.approvals.leave("discord", str(server))
+        imported.leave(self.book, server)
 
     def upkeep(self) -> None:
         try:

@@ -114,6 +114,17 @@ class Store:
         rows = self._rows("SELECT message FROM discord_solutions WHERE post = ?", post)
         return rows[0][0] if rows else None
 
+    def forget(self, person: str, *, until: float) -> None:
+        self._change(
+            "INSERT INTO discord_forgotten VALUES (?, ?) "
+            "ON CONFLICT (person) DO UPDATE SET until = excluded.until",
+            *(person, until),
+        )
+
+    def forgotten(self) -> dict[str, float]:
+        """For each person, the time before which nothing of theirs is to be imported."""
+        return dict(self._rows("SELECT person, until FROM discord_forgotten"))
+
     def chosen(self, server: int | None, kind: Choice) -> list[str]:
         """From memory, as every message in every server asks."""
         return self._choices.get((server, kind), [])

@@ -106,6 +106,11 @@ class ThreadStore:
         found = self._rows("SELECT thread FROM threads WHERE repo = ? AND number = ?", repo, number)
         return Thread.model_validate_json(found[0][0]) if found else None
 
+    def holding(self, text: str) -> list[Thread]:
+        """Those whose stored form has this text anywhere, such as an author's name."""
+        found = self._rows("SELECT thread FROM threads WHERE instr(thread, ?)", text)
+        return [Thread.model_validate_json(thread) for (thread,) in found]
+
     def digests(self) -> list[tuple[str, int, bytes]]:
         """Each thread's repository and number, and a value that changes when the thread does."""
         return self._rows("SELECT repo, number, digest FROM threads ORDER BY repo, number")

@@ -19,6 +19,7 @@ from tests.support import ROOT, free_port
 
 GOOD_TOKEN = "the.right.token"
 APP = "4242"
+SERVER, FORUM = 11, 12
 CONTENT_INTENT_FLAG = 1 << 19
 _BOT = {"id": APP, "username": "fixbook", "discriminator": "0", "avatar": None, "bot": True}
 
@@ -40,6 +41,9 @@ class FakeDiscord:
     identified: list = field(default_factory=list)
     exchanges: list = field(default_factory=list)
     files: list = field(default_factory=list)
+    posts: dict = field(default_factory=dict)  # The forum's, all archived: each id with its one message.
+    unreadable: int | None = None
+    read: list = field(default_factory=list)
     ready: asyncio.Event = field(default_factory=asyncio.Event)
     asked_for_file: asyncio.Event = field(default_factory=asyncio.Event)
     serves_files: asyncio.Event = field(default_factory=asyncio.Event)
@@ -90,7 +94,41 @@ class FakeDiscord:
             web.post("/interactions/{id}/{token}/callback", self._acknowledge),
             web.patch(f"/webhooks/{APP}/{{token}}/messages/@original", self._answer),
             web.get("/files/{number}", self._file),
+            web.get("/channels/{id}", self._forum),
+            web.get(f"/guilds/{SERVER}/threads/active", self._active),
+            web.get(f"/channels/{FORUM}/threads/archived/public", self._archived),
+            web.get("/channels/{id}/messages", self._messages),
         ]
+
+    async def _forum(self, request):
+        if request.match_info["id"] != str(FORUM):
+            return _json({"message": "Missing Access", "code": 50001}, 403)
+        tag = {"id": "3", "name": "Solved", "moderated": False, "emoji_id": None, "emoji_name": None}
+        forum = {"id": FORUM, "guild_id": SERVER, "type": 15, "name": "help", "position": 0}
+        return _json({**forum, "available_tags": [tag]})
+
+    async def _active(self, request):
+        return _json({"threads": [], "members": []})
+
+    async def _archived(self, request):
+        """Two to a page."""
+        times = {id: f"{2000 + id % 100}-01-01T00:00:00+00:00" for id in sorted(self.posts, reverse=True)}
+        left = [id for id, time in times.items() if time < request.query.get("before", "9")]
+        alike = {"parent_id": FORUM, "owner_id": 1, "type": 11, "message_count": 0, "member_count": 1}
+        archived = {"archived": True, "auto_archive_duration": 60}
+        threads = [
+            {"id": id, "name": f"Post {id}", "applied_tags": ["3"], **alike}
+            | {"thread_metadata": {**archived, "archive_timestamp": times[id]}}
+            for id in left[:2]
+        ]
+        return _json({"threads": threads, "members": [], "has_more": len(left) > 2})
+
+    async def _messages(self, request):
+        if (id := int(request.match_info["id"])) == self.unreadable:
+            return _json({"message": "Service Unavailable", "code": 0}, 503)
+        self.read.append(id)
+        author = {**_BOT, "id": "1", "bot": False}
+        return _json([{"id": id, "type": 0, "content": self.posts[id], "author": author}])
 
     async def _user(self, request):
         if request.headers["Authorization"] != f"Bot {GOOD_TOKEN}":

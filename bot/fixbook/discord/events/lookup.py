@@ -87,5 +87,6 @@ async def doctor(interaction: Interaction) -> None:
 async def forget(interaction: Interaction) -> None:
     async with attending(interaction):
         await interaction.response.defer(ephemeral=True)
-        records = await asyncio.to_thread(interaction.client.reception.forget, interaction.user.id)
+        reception, now = interaction.client.reception, interaction.created_at.timestamp()
+        records = await asyncio.to_thread(reception.forget, interaction.user.id, now)
         await show(interaction, remarks.forgotten(records))

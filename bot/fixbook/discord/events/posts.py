@@ -1,6 +1,7 @@
-"""A forum post or a thread, read for drafting."""
+"""A forum post or a thread, read for drafting or for import."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -9,19 +10,36 @@ import discord
 from fixbook.discord.controls import tag
 from fixbook.discord.events.company import is_spoken
 from fixbook.discord.events.uploads import has_substance, uploads, without_names
+from fixbook.discord.imported import source_of
+from fixbook.discord.parsing import may_be_a_log
 from fixbook.discord.wording import remarks
 from fixbook_kb.limits import MAX_FILES
 from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.problems import BadInput, FixbookError
-from fixbook_kb.threads.model import Comment, Thread
+from fixbook_kb.threads.model import Comment, Resolution, Thread
 
 _MOST_MESSAGES = 300
 _LARGEST_FILE = 10 * 1024 * 1024
 _LOG_TAIL = 30_000
+SOLVED = re.compile(r"\W*(?:solved|resolved|answered|fixed)\W*", re.IGNORECASE)
 
 
-def source_of(server: int) -> str:
-    return f"discord/{server}"
+def cover_of(post: discord.Thread, *, solution: int | None) -> Thread:
+    """All that is known of a post without reading its messages."""
+    labels = tuple(each.name for each in post.applied_tags)
+    is_solved = solution is not None or any(map(SOLVED.fullmatch, labels))
+    marked = f"{post.jump_url}/{solution}" if solution else None
+    return Thread(
+        repo=source_of(post.parent_id),
+        number=post.id,
+        title=post.name,
+        kind="discussion",
+        state="closed" if is_solved or post.locked else "open",
+        labels=labels,
+        updated_at=discord.utils.snowflake_time(post.last_message_id or post.id),
+        url=post.jump_url,
+        resolution=Resolution(kind="solved", url=marked) if is_solved else None,
+    )
 
 
 async def read_post(post: discord.Thread, *, solution: int | None) -> Thread:
@@ -38,10 +56,10 @@ async def read_post(post: discord.Thread, *, solution: int | None) -> Thread:
 
 
 async def thread_of(
-    post: discord.Thread, messages: Sequence[discord.Message], *, solution: int | None
+    post: discord.Thread, messages: Sequence[discord.Message], *, solution: int | None, images: bool = True
 ) -> Thread:
     """The first message opens it. People are named by their tags."""
-    logs = await _logs(messages)
+    logs = await _logs(messages, images=images)
     opening, *comments = (
         Comment(
             author=tag(message.author.id),
@@ -52,17 +70,14 @@ async def thread_of(
         )
         for message in messages
     )
-    return Thread(
-        repo=source_of(post.guild.id),
-        number=post.id,
-        title=post.name,
-        body=opening.body,
-        author=opening.author,
-        kind="discussion",
-        created_at=opening.created_at,
-        url=post.jump_url,
-        # People add the cure to their question, and only a comment can be the accepted one.
-        comments=(*comments, opening) if opening.accepted else tuple(comments),
+    return cover_of(post, solution=solution).model_copy(
+        update={
+            "body": opening.body,
+            "author": opening.author,
+            "created_at": opening.created_at,
+            # People add the cure to their question, and only a comment can be the accepted one.
+            "comments": (*comments, opening) if opening.accepted else tuple(comments),
+        }
     )
 
 
@@ -78,11 +93,18 @@ async def spoken_in(post: discord.Thread) -> list[discord.Message]:
     return list(filter(is_spoken, messages))
 
 
-async def _logs(messages: Sequence[discord.Message]) -> dict[int, list[str]]:
+async def _logs(messages: Sequence[discord.Message], *, images: bool) -> dict[int, list[str]]:
     """The end of each readable attachment, fenced, by message."""
-    attached = [(message.id, upload) for message in messages for upload in uploads(message.attachments)]
+    attached = [
+        (message.id, upload)
+        for message in messages
+        for upload in uploads(message.attachments)
+        if upload.size <= _LARGEST_FILE
+        and may_be_a_log(upload)
+        and (images or not (upload.content_type or "").startswith("image/"))
+    ]
     logs: dict[int, list[str]] = {}
-    for message_id, upload in [pair for pair in attached if pair[1].size <= _LARGEST_FILE][:MAX_FILES]:
+    for message_id, upload in attached[:MAX_FILES]:
         with suppress(FixbookError):
             report = await asyncio.to_thread(collect, files=[(upload.filename, await upload.read())])
             logs.setdefault(message_id, []).extend(f"```\n{_tail(part.text)}\n```" for part in report.parts)

@@ -12,7 +12,7 @@ from fixbook.conversation.store import ConversationGone
 from fixbook.conversation.turn import Turn
 from fixbook.curation.drafts import Drafts
 from fixbook.discord.controls import is_owner
-from fixbook.discord.events.posts import spoken_in, thread_of
+from fixbook.discord.events.posts import SOLVED, spoken_in, thread_of
 from fixbook.discord.events.sending import Interaction, admit, attending, moderates, place_of, show, shown_in
 from fixbook.discord.events.uploads import has_substance
 from fixbook.discord.reception import Reception
@@ -23,7 +23,6 @@ from fixbook_kb.threads.model import Comment, Thread
 
 _MOST_TAGS = 5
 _UNSOLVED = re.compile(r"\W*(?:(?:un|not )(?:solved|resolved|answered|fixed)|open)\W*", re.IGNORECASE)
-SOLVED = re.compile(r"\W*(?:solved|resolved|answered|fixed)\W*", re.IGNORECASE)
 
 
 @app_commands.allowed_installs(guilds=True, users=False)
@@ -106,8 +105,8 @@ async def _pair(
 
 
 def _draft(reception: Reception, thread: Thread) -> bool:
-    drafts, draft = Drafts(reception.book), draft_thread(thread)[0]
-    if not draft.confirmed or drafts.was_reviewed(draft):
+    drafts, draft = Drafts(reception.book), next(iter(draft_thread(thread)), None)
+    if not draft or not draft.confirmed or drafts.was_reviewed(draft):
         return False
     drafts.add(draft)
     return True

@@ -80,11 +80,13 @@ def doctor(owners: str) -> Card:
 
 
 def forgotten(records: int) -> Card:
-    if not records:
-        return Card("fixbook holds no conversations, errors or votes of yours.")
-    return Card(
-        f"Deleted your conversations, errors and votes ({records} in all). "
+    deleted = (
+        f"Deleted your conversations, errors, votes and imported posts ({records} in all). "
         "Replies that are already in a channel stay until you press **Remove** on them."
+    )
+    return Card(
+        f"{deleted if records else 'fixbook held no conversations, errors, votes or posts of yours.'}\n"
+        "It keeps only a code for you and the time, so that it never imports what you have written so far."
     )
 
 
