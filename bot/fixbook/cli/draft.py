@@ -4,19 +4,22 @@ import argparse
 import json
 import sys
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 from fixbook.book import Fixbook
 from fixbook.cli.progress import progress_bar
 from fixbook.cli.thread_files import SkipLog
-from fixbook.curation.drafts import AlreadyACase, Drafts
+from fixbook.curation.amendments import case_answering
+from fixbook.curation.drafter import Drafter
+from fixbook.curation.drafts import Drafts
 from fixbook_index.threads.layout import store_path
-from fixbook_index.threads.repeats import draft_repeat, repeated_faults
+from fixbook_index.threads.repeats import repeated_faults, threads_of
 from fixbook_index.threads.store import ThreadStore
 from fixbook_kb.problems import BadInput
-from fixbook_kb.threads.drafting import Draft, draft_thread
+from fixbook_kb.threads.drafting import Draft, DraftFix, draft_redacted_thread, source_of
 from fixbook_kb.threads.files import read_threads
+from fixbook_kb.threads.merging import merge_by_fault
+from fixbook_kb.threads.model import OPENING_POST
 
 _DEFAULT_LIMIT = 20
 
@@ -40,6 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="how many faults of the imported threads",
     )
+    parser.add_argument("--no-llm", action="store_true", help="send nothing to the language model")
     review = parser.add_mutually_exclusive_group()
     review.add_argument("--list", action="store_true", help="list the drafts that wait for review")
     review.add_argument("--show", metavar="ID", help="print a draft")
@@ -62,60 +66,67 @@ def run(arguments: argparse.Namespace) -> int:
         raise BadInput("--limit takes a number from 1 up")
     if reviews:
         _review(book, drafts, arguments)
-    elif arguments.threads:
-        _from_files(drafts, arguments)
+        return 0
+    drafter = Drafter(None if arguments.no_llm else book.settings.llm)
+    if arguments.threads:
+        _from_files(drafts, drafter, arguments)
     else:
-        _from_imported(book, drafts, arguments)
+        _from_imported(book, drafts, drafter, arguments)
+    if drafter.notice:
+        print(drafter.notice, file=sys.stderr)
     return 0
 
 
-def _from_files(drafts: Drafts, arguments: argparse.Namespace) -> None:
-    skipped, seen = SkipLog(), 0
+def _from_files(drafts: Drafts, drafter: Drafter, arguments: argparse.Namespace) -> None:
+    skipped, seen, found = SkipLog(), 0, []
     for thread in read_threads(arguments.threads, repo=arguments.repo, skipped=skipped.add):
         seen += 1
-        found = draft_thread(thread)
         if arguments.json:
-            print(_json_line(thread.repo, thread.number, found))
-            continue
-        for draft in found:
-            try:
-                _print_row(
-                    drafts.add(draft), len(draft.fixes), len(draft.confirmed), draft.error or draft.title
-                )
-            except AlreadyACase as known:
-                print(f"{thread.name}: {known}", file=sys.stderr)
+            print(_json_line(thread.repo, thread.number, drafter.drafts_of(thread)))
+        else:
+            found += drafter.drafts_of(thread)
     skipped.report(threads_found=seen)
     if not arguments.json:
-        _say_what_next(drafts)
+        proposed = [_propose(drafts, draft, len(draft.sources)) for draft in merge_by_fault(found)]
+        _say_what_next(drafts, proposed=any(proposed))
 
 
-def _from_imported(book: Fixbook, drafts: Drafts, arguments: argparse.Namespace) -> None:
+def _from_imported(book: Fixbook, drafts: Drafts, drafter: Drafter, arguments: argparse.Namespace) -> None:
     if not store_path(book.settings.home).exists():
         raise BadInput("no threads are imported; name a file of threads, or run `fixbook import` first")
+    left = arguments.limit
     with ThreadStore(book.settings.home) as store:
-        found = list(islice(_without_a_case(book, drafts, store), arguments.limit))
-    for threads, draft in found:
-        if arguments.json:
-            print(_json_line(*threads[0], [draft], threads=len(threads)))
-        else:
-            times = f"{len(threads)} thread{'s' * (len(threads) > 1)}"
-            _print_row(drafts.add(draft), len(draft.fixes), len(draft.confirmed), f"{times}: {draft.error}")
-    if not found:
-        print("No imported thread has an error that lacks a case.", file=sys.stderr)
-    elif not arguments.json:
-        _say_what_next(drafts)
+        for thread, count, draft in _repeats(drafts, drafter, store):
+            if not arguments.json:
+                left -= _propose(drafts, draft, count)
+            elif not case_answering(book, draft):
+                print(_json_line(*thread, [draft], threads=count))
+                left -= 1
+            if not left:
+                break
+    if not arguments.json:
+        _say_what_next(drafts, proposed=left < arguments.limit)
 
 
-def _without_a_case(
-    book: Fixbook, drafts: Drafts, store: ThreadStore
-) -> Iterator[tuple[tuple[tuple[str, int], ...], Draft]]:
+def _repeats(
+    drafts: Drafts, drafter: Drafter, store: ThreadStore
+) -> Iterator[tuple[tuple[str, int], int, Draft]]:
+    """Each fault's best thread, the number of its threads, and its draft."""
     for repeat in repeated_faults(store, progress=progress_bar):
-        draft = draft_repeat(store, repeat)
-        if not draft or drafts.was_reviewed(draft):
+        threads = threads_of(store, repeat)
+        if not threads or drafts.was_rejected(draft_redacted_thread(threads[0])[0]):
             continue
-        # The whole post, since a case may need more than the error line to be sure.
-        if book.ask(f"{draft.title}\n{draft.report}", similar=0).verdict != "match":
-            yield repeat.threads, draft
+        found = merge_by_fault(drafter.drafts_of(thread)[0] for thread in threads)
+        for draft in (draft for draft in found if not drafts.was_rejected(draft)):
+            best = next(each for each in threads if source_of(each, OPENING_POST) == draft.sources[0])
+            yield (best.repo, best.number), len(repeat.threads if len(found) == 1 else draft.sources), draft
+
+
+def _propose(drafts: Drafts, draft: Draft, threads: int) -> bool:
+    if draft_id := drafts.propose(draft):
+        about = f"{threads} thread{'s' * (threads > 1)}: {draft.error or draft.title}"
+        _print_row(draft_id, len(draft.fixes), len(draft.confirmed), about)
+    return bool(draft_id)
 
 
 def _review(book: Fixbook, drafts: Drafts, arguments: argparse.Namespace) -> None:
@@ -157,10 +168,28 @@ def _try(book: Fixbook, drafts: Drafts, draft_id: str, log: str, *, as_json: boo
 
 def _json_line(repo: str, number: int, drafts: list[Draft], **more: int) -> str:
     listed = [
-        {"id": draft.id, "title": draft.title, "error": draft.error, "fixes": list(map(vars, draft.fixes))}
+        {
+            "id": draft.id,
+            "title": draft.title,
+            "cause": draft.cause,
+            "error": draft.error,
+            "fixes": list(map(_as_json, draft.fixes)),
+        }
         for draft in drafts
     ]
     return json.dumps({"repo": repo, "number": number, **more, "drafts": listed})
+
+
+def _as_json(fix: DraftFix) -> dict[str, object]:
+    return {
+        "text": fix.text,
+        "kind": fix.step.kind,
+        "outcome": fix.outcome,
+        "quote": fix.quote,
+        "comment": fix.comment,
+        "source": fix.sources[0],
+        "commands": fix.commands,
+    }
 
 
 def _print_row(draft_id: str, fixes: int, confirmed: int, about: str) -> None:
@@ -168,5 +197,6 @@ def _print_row(draft_id: str, fixes: int, confirmed: int, about: str) -> None:
     print(f"{draft_id}  ({state})\n    {about[:140]}")
 
 
-def _say_what_next(drafts: Drafts) -> None:
-    print(f"Edit the drafts in {drafts.folder}, then run `fixbook draft --accept ID`.", file=sys.stderr)
+def _say_what_next(drafts: Drafts, *, proposed: bool) -> None:
+    advice = f"Edit the drafts in {drafts.folder}, then run `fixbook draft --accept ID`."
+    print(advice if proposed else "No thread adds anything to the cases.", file=sys.stderr)

@@ -3,11 +3,14 @@
 import hashlib
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from fixbook_kb.problems import BadInput
+from fixbook_kb.threads.signature import propose_signature
 from fixbook_kb.tomlfile import parse_toml
 
 # Windows keeps a few names for its devices.
@@ -52,6 +55,18 @@ def summary_of(path: Path) -> DraftSummary:
         fixes=len(written),
         confirmed=sum(fix.get("outcome") == "confirmed" for fix in written),
     )
+
+
+@lru_cache(maxsize=4096)
+def fault_in(data: bytes) -> tuple[str | None, list[str]]:
+    """The key of a draft's error, and what its signature asks for besides."""
+    with suppress(BadInput):
+        match parse_toml(data, name="draft"):
+            case {"messages": [str(error), *_], "signatures": [{"also": list(also)}, *_]}:
+                return propose_signature(error).key, also
+            case {"messages": [str(error), *_]}:
+                return propose_signature(error).key, []
+    return None, []
 
 
 def write_whole(path: Path, text: str) -> None:

@@ -2,28 +2,32 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
+from fixbook.curation import amendments
 from fixbook.curation.draft_files import (
     DRAFT_ID,
     DraftSummary,
     case_id_of,
+    fault_in,
     revision_of,
     summary_of,
     write_whole,
 )
+from fixbook.curation.drafter import Drafter
 from fixbook.library.sources import own_layers
 from fixbook_kb.cases.library import CaseFile, load_library, read_case
 from fixbook_kb.cases.model import Case
 from fixbook_kb.logs.intake.decode import decode
 from fixbook_kb.problems import BadInput, BrokenCase, LimitExceeded
-from fixbook_kb.threads.casefile import HEADER, case_text
-from fixbook_kb.threads.drafting import Draft, draft_error, draft_thread
+from fixbook_kb.threads.casefile import HEADER, case_text, proof_of
+from fixbook_kb.threads.drafting import Draft, draft_error
+from fixbook_kb.threads.merging import names_its_fault
 from fixbook_kb.threads.model import Thread
 from fixbook_kb.threads.review import review_problems
 from fixbook_kb.threads.signature import propose_signature
@@ -71,21 +75,29 @@ class Drafts:
         """The id of the one draft of this fault, which keeps its edits even if it had been rejected."""
         with self._locked():
             draft_id = self.find(draft) or draft.id
-            waiting, reviewed = self._file(draft_id), self._file(draft_id, "reviewed")
             if case_id := self.accepted_as(draft_id):
                 raise AlreadyACase(case_id)
-            if not waiting.exists():
-                earlier = reviewed.exists() and _text(reviewed).removeprefix(_REJECTED)
-                write_whole(waiting, earlier or case_text(draft))
-                reviewed.unlink(missing_ok=True)
+            stored = self._stored(draft_id)
+            earlier = stored.exists() and _text(stored).removeprefix(_REJECTED)
+            write_whole(self._file(draft_id), _added(earlier, draft) if earlier else case_text(draft))
+            if stored != self._file(draft_id):
+                stored.unlink(missing_ok=True)
         return draft_id
 
+    def propose(self, draft: Draft) -> str | None:
+        """A draft of a new case, or additions to the one that exists. None if the thread adds nothing."""
+        case = amendments.case_answering(self._book, draft)
+        # Beside a case for a whole kind of fault, a confirmed cure deserves one of its own.
+        if not case or (case.general and draft.confirmed):
+            try:
+                return self.add(draft)
+            except AlreadyACase as known:
+                case = self._book.case(known.case_id)
+        return self._amend(case, draft) if case and draft.confirmed else None
+
     def add_thread(self, thread: Thread) -> list[str]:
-        ids = []
-        for draft in draft_thread(thread):
-            with suppress(AlreadyACase):
-                ids.append(self.add(draft))
-        return ids
+        proposed = map(self.propose, Drafter(self._book.settings.llm).drafts_of(thread))
+        return list(dict.fromkeys(filter(None, proposed)))
 
     def add_error(self, text: str) -> str:
         """Start a draft from an error or a log. Its fix is left for the reviewer to write."""
@@ -96,14 +108,21 @@ class Drafts:
 
     def find(self, draft: Draft) -> str | None:
         """The id of a waiting or reviewed draft of the same fault."""
-        key = draft.error and propose_signature(draft.error).key
-        for each in (*self._summaries(), *self._summaries("reviewed")):
-            if each.id == draft.id or (key and each.error and propose_signature(each.error).key == key):
-                return each.id
+        proposed = propose_signature(draft.error or "").key
+        also = (proof_of(draft)[0] or {}).get("also", [])
+        is_telling = names_its_fault(draft) or not draft.scene
+        for path in (*self._paths(), *self._paths("reviewed")):
+            key, wanted = fault_in(path.read_bytes())
+            is_alike = is_telling and key == proposed and (also == wanted or not draft.scene)
+            if path.stem == draft.id or (is_alike and not path.stem.endswith(amendments.SUFFIX)):
+                return path.stem
         return None
 
     def was_reviewed(self, draft: Draft) -> bool:
         return bool((draft_id := self.find(draft)) and not self._file(draft_id).exists())
+
+    def was_rejected(self, draft: Draft) -> bool:
+        return self.was_reviewed(draft) and not self.accepted_as(self.find(draft) or draft.id)
 
     def accepted_as(self, draft_id: str) -> str | None:
         """The live case that this draft has become."""
@@ -131,7 +150,7 @@ class Drafts:
         if len(text.encode(errors="replace")) > MAX_DRAFT_BYTES:
             raise LimitExceeded(f"The draft is past the limit of {MAX_DRAFT_BYTES // 1000} kB.")
         with self._locked():
-            stored = self._file(draft_id, "" if self._file(draft_id).exists() else "reviewed")
+            stored = self._stored(draft_id)
             if stored.exists() and revision_of(_text(stored).removeprefix(_REJECTED)) == revision_of(text):
                 return
             if revision is not None and revision != revision_of(theirs := self.read(draft_id)):
@@ -181,7 +200,7 @@ class Drafts:
             assert isinstance(case, Case)
             for old in self._own_files([case.id, *case.aliases])[0]:
                 undo.callback(self._keep(old, self.folder / "replaced").replace, old)
-            write_whole(live := self._cases / f"{case.id}.toml", _text(path).removeprefix(HEADER))
+            write_whole(live := self._cases / f"{case.id}.toml", _published(path))
             undo.callback(live.unlink)
             self._book.refresh()
             self._retire(draft_id)
@@ -198,14 +217,32 @@ class Drafts:
                 self._retire(draft_id)
                 write_whole(reviewed, _REJECTED + text)
 
+    def _amend(self, case: Case, draft: Draft) -> str | None:
+        draft_id = amendments.amendment_id(case)
+        waiting, reviewed = self._file(draft_id), self._file(draft_id, "reviewed")
+        with self._locked():
+            if reviewed.exists() and all(f'"{source}"' in _text(reviewed) for source in draft.sources):
+                return None
+            is_current = waiting.exists() and not amendments.is_outdated(self._book, _text(waiting))
+            before = _text(waiting) if is_current else amendments.amendment_of(self._book, case.id)
+            if not before or (after := _added(before, draft)) == before:
+                return draft_id if is_current else None
+            if waiting.exists() and not is_current:
+                self._keep(waiting, self.folder / "replaced")
+            write_whole(waiting, after)
+        return draft_id
+
     def _clashes(self, case: Case, file: Path) -> Iterator[str]:
         live = self._cases / file.name
         # The same text is what an accept leaves that was killed half way.
-        is_own = live.exists() and _text(live) == _text(file).removeprefix(HEADER)
-        if not is_own and (self._book.case(case.id) or live.exists()):
+        is_own = live.exists() and _text(live) == _published(file)
+        if amendments.amends(_text(file), case.id):
+            if not is_own and amendments.is_outdated(self._book, _text(file)):
+                yield f"id: the case {case.id} has changed since; draft the threads again"
+        elif not is_own and (self._book.case(case.id) or live.exists()):
             yield f"id: there is already a case {case.id}; give the draft another id"
-        for path in (path for layer in self._own_files(case.aliases)[1:] for path in layer):
-            yield f"aliases: {path} would win over this case; rename it in that folder"
+        for path in (path for layer in self._own_files([case.id, *case.aliases])[1:] for path in layer):
+            yield f"id: {path} would win over this case; make the change in that file"
 
     def _own_files(self, ids: list[str]) -> list[list[Path]]:
         """Those with one of these ids: in the home, then in each of `case_folders`."""
@@ -232,17 +269,31 @@ class Drafts:
             raise UnknownDraft(f"{draft_id[:70]!r} is not a draft's id: those are lower case and hyphens.")
         return self.folder / subfolder / f"{draft_id}.toml"
 
+    def _stored(self, draft_id: str) -> Path:
+        return self._file(draft_id, "" if self._file(draft_id).exists() else "reviewed")
+
     def _locked(self) -> FileLock:
         self.folder.mkdir(parents=True, exist_ok=True)
         return FileLock(self.folder / ".lock")
 
-    def _summaries(self, subfolder: str = "") -> Iterator[DraftSummary]:
-        paths = sorted((self.folder / subfolder).glob("*.toml"))
-        return (summary_of(path) for path in paths if DRAFT_ID.fullmatch(path.stem))
+    def _paths(self, subfolder: str = "") -> Iterator[Path]:
+        return (
+            path for path in sorted((self.folder / subfolder).glob("*.toml")) if DRAFT_ID.fullmatch(path.stem)
+        )
 
     def list(self) -> list[DraftSummary]:
         """The waiting drafts, those with a confirmed fix first."""
-        return sorted(self._summaries(), key=lambda draft: (not draft.confirmed, draft.id))
+        return sorted(map(summary_of, self._paths()), key=lambda draft: (not draft.confirmed, draft.id))
+
+
+def _added(text: str, draft: Draft) -> str:
+    from fixbook_kb.threads.additions import with_additions  # tomlkit is slow to load.
+
+    return with_additions(text, draft)
+
+
+def _published(path: Path) -> str:
+    return amendments.without_header(_text(path).removeprefix(HEADER))
 
 
 def _text(path: Path) -> str:

@@ -10,7 +10,7 @@ from fixbook_index.threads.gist import Gist, gist_of
 from fixbook_index.threads.hit import ThreadHit
 from fixbook_index.threads.layout import INDEX_FORMAT
 from fixbook_index.threads.store import ThreadStore
-from fixbook_kb.threads.drafting import draft_redacted_thread
+from fixbook_kb.threads.drafting import error_and_cure
 from fixbook_kb.threads.model import Thread
 from fixbook_kb.threads.safety import safe_title
 
@@ -42,14 +42,12 @@ def all_notes(store: ThreadStore, *, progress: Progress = no_progress) -> Iterat
 
 
 def _notes(thread: Thread) -> ThreadNotes:
-    draft = draft_redacted_thread(thread)[0]
-    fix_url = thread.link(draft.confirmed[0].comment) if draft.confirmed else None
+    error, cure = error_and_cure(thread)
+    fix_url = None if cure is None else thread.link(cure)
     hit = ThreadHit(thread.repo, thread.number, thread.url, safe_title(thread.title), thread.state, fix_url)
     posts = [thread.created_at, *(post.created_at for post in thread.comments)] if thread.created_at else []
     times = [time.timestamp() for time in posts if time]
-    return ThreadNotes(
-        hit, gist_of(thread.title, thread.body, draft.error), draft.error, bool(draft.confirmed), times
-    )
+    return ThreadNotes(hit, gist_of(thread.title, thread.body, error), error, cure is not None, times)
 
 
 def _pack(notes: ThreadNotes) -> bytes:

@@ -1,12 +1,12 @@
 """The faults that imported threads report most often."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from fixbook_index.progress import Progress, no_progress
 from fixbook_index.threads.notes import all_notes
 from fixbook_index.threads.store import ThreadStore
-from fixbook_kb.threads.drafting import MAX_FIXES, Draft, draft_redacted_thread, id_of_error
+from fixbook_kb.threads.model import Thread
 from fixbook_kb.threads.signature import propose_signature
 
 _MERGED = 5  # Threads whose fixes go into one draft.
@@ -35,14 +35,6 @@ def repeated_faults(store: ThreadStore, *, progress: Progress = no_progress) -> 
     )
 
 
-def draft_repeat(store: ThreadStore, repeat: Repeat) -> Draft | None:
-    """The best thread's draft, with the fixes that the others confirm. None if they have been removed."""
-    threads = (store.get(repo, number) for repo, number in repeat.threads[:_MERGED])
-    drafts = [draft_redacted_thread(thread)[0] for thread in threads if thread]
-    if not drafts:
-        return None
-    confirmed = [fix for draft in drafts for fix in draft.confirmed]
-    rest = [fix for fix in drafts[0].fixes if fix.outcome != "confirmed"]
-    sources = tuple(source for draft in drafts for source in draft.sources)
-    fixes = (*confirmed, *rest)[:MAX_FIXES]
-    return replace(drafts[0], id=id_of_error(repeat.error), fixes=fixes, sources=sources)
+def threads_of(store: ThreadStore, repeat: Repeat) -> list[Thread]:
+    """The best few, less any that have been removed."""
+    return [thread for repo, number in repeat.threads[:_MERGED] if (thread := store.get(repo, number))]

@@ -3,6 +3,7 @@
 import re
 
 from fixbook_kb.threads import cues, phrases
+from fixbook_kb.threads.commands import for_a_case
 from fixbook_kb.threads.faults import ThreadFault
 from fixbook_kb.threads.speech import Utterance
 
@@ -32,7 +33,9 @@ def advice_in(turn: Utterance) -> tuple[str, ...]:
     if any(map(_is_numbered, said)):
         return tuple(sentence for sentence in turn.sentences if sentence in said or _is_numbered(sentence))
     leads = tuple(lead for lead in command_leads(turn) if not phrases.HOUSEKEEPING.search(lead))
-    return said or (() if phrases.HAS_THE_PROBLEM.search(turn.text) else leads)
+    if said:
+        return tuple(sentence for sentence in ("", *turn.sentences) if sentence in said or sentence in leads)
+    return () if phrases.HAS_THE_PROBLEM.search(turn.text) else leads
 
 
 def _is_numbered(sentence: str) -> bool:
@@ -40,7 +43,7 @@ def _is_numbered(sentence: str) -> bool:
 
 
 def command_leads(turn: Utterance) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(lead for lead, _ in turn.commands if lead))
+    return tuple(dict.fromkeys(lead for lead, command in turn.commands if for_a_case([command])))
 
 
 def mentions(turn: Utterance) -> list[str]:

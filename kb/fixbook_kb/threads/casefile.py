@@ -1,4 +1,4 @@
-"""A draft as the text of a case file. What a thread does not tell is left empty, so that lint asks for it."""
+"""A draft as the text of a case file. What a thread does not tell is marked, so that lint asks for it."""
 
 import re
 from datetime import date
@@ -6,20 +6,26 @@ from typing import Any
 
 import tomli_w
 
-from fixbook_kb.cases.kinds import guess_kind
+from fixbook_kb.advice.lint import apps_named, system_needs
+from fixbook_kb.apps.library import bundled_apps
 from fixbook_kb.cases.model import CASE_FORMAT
 from fixbook_kb.cases.unfinished import UNFINISHED
+from fixbook_kb.diagnosis.addons import stem
 from fixbook_kb.environment.read import read_environment
+from fixbook_kb.logs.frames import addon_in
 from fixbook_kb.threads.drafting import Draft, DraftFix
 from fixbook_kb.threads.faults import read_text
-from fixbook_kb.threads.safety import without_links
+from fixbook_kb.threads.merging import addon_needed
+from fixbook_kb.threads.review import says_something
+from fixbook_kb.threads.safety import LINK_REMOVED, without_links
 from fixbook_kb.threads.signature import propose_signature
 
 HEADER = "# A draft, in strangers' words. Check each fix against its source before you accept it.\n"
+_GENERATED = "# Worded by a language model. Its commands and its quotes were found in the thread.\n"
 
 
 def case_text(draft: Draft) -> str:
-    signature = propose_signature(draft.error) if draft.error else None
+    signature, example, near_miss = proof_of(draft)
     case = {
         "format": CASE_FORMAT,
         "id": draft.id,
@@ -27,36 +33,112 @@ def case_text(draft: Draft) -> str:
         "checked": date.today(),
         "cause": _literal(draft.cause or f"{UNFINISHED}: what happened, in a sentence or two"),
         "messages": [draft.error] if draft.error else [],
-        "symptoms": [draft.title],
+        "symptoms": [*filter(says_something, draft.symptoms)] or [draft.title],
         "conditions": [],
         "sources": list(draft.sources) or [f"{UNFINISHED}: where it was reported, or who had it"],
-        "example": draft.error or draft.title,
-        "near_miss": signature.near_miss if signature else "Something else went wrong",
+        "example": example,
+        "near_miss": near_miss,
     }
-    tables = [("signatures", {"pattern": signature.pattern, "weak": signature.weak})] if signature else []
-    tables += [("fixes", _fix(fix, number)) for number, fix in enumerate(draft.fixes, 1)] or [
-        ("fixes", {"id": "fix-1", "kind": "setting", "text": "", "outcome": "suggested"})
-    ]
     # tomli-w would write short tables inline, which is awkward to edit.
-    written = [f"\n[[{name}]]\n{tomli_w.dumps(table)}" for name, table in tables]
-    return "".join([HEADER, _machine(draft), tomli_w.dumps(case), *written])
+    parts = [
+        HEADER,
+        _GENERATED * draft.is_generated,
+        _machine(draft),
+        tomli_w.dumps(case, multiline_strings=True),
+    ]
+    if signature:
+        parts.append(f"\n[[signatures]]\n{tomli_w.dumps(signature)}")
+    kept, ids = fixes_to_keep(draft), set[str]()
+    for fix in kept:
+        ids.add((table := fix_table(fix, draft, taken=ids))["id"])
+        quote = comment(f'Confirmed with: "{fix.quote}"') if fix.quote else ""
+        parts.append(f"\n[[fixes]]\n{quote}{tomli_w.dumps(table)}")
+    if not kept:
+        parts.append('\n[[fixes]]\nid = "fix"\nkind = "setting"\ntext = ""\noutcome = "suggested"\n')
+    rest = [
+        comment(f"Left out ({fix.outcome}): {fix.text} {fix.sources[0]}")
+        for fix in draft.fixes
+        if fix not in kept
+    ]
+    return "".join([*parts, "\n" * bool(rest), *rest])
 
 
-def _fix(fix: DraftFix, number: int) -> dict[str, Any]:
-    commands = {"commands": [_literal(command) for command in fix.commands]} if fix.commands else {}
-    return {
-        "id": f"fix-{number}",
-        "kind": guess_kind(fix.text, fix.commands),
-        "text": _literal(fix.text),
+def fixes_to_keep(draft: Draft) -> list[DraftFix]:
+    """Beside a confirmed fix, loose talk would only be more for the reviewer to delete."""
+    if not draft.confirmed:
+        return [fix for fix in draft.fixes if fix.step.is_worded] or list(draft.fixes[:1])
+    return [
+        fix
+        for fix in draft.fixes
+        if fix is draft.confirmed[0]
+        or fix.step.do
+        or (fix.outcome == "confirmed" and fix.step.is_worded and LINK_REMOVED not in fix.text)
+    ]
+
+
+def fix_table(fix: DraftFix, draft: Draft, *, taken: set[str]) -> dict[str, Any]:
+    step = fix.step
+    name: str = step.do or step.kind
+    id = next(
+        each for each in (name, *(f"{name}-{n}" for n in range(2, len(taken) + 3))) if each not in taken
+    )
+    field = {"add-flag": "flag", "remove-flag": "flag", "set-variable": "variable"}.get(
+        step.do or "", "target"
+    )
+    table = {
+        "id": id,
+        **({"do": step.do} if step.do else {"kind": step.kind, "text": _literal(step.text)}),
+        field: step.target and _literal(step.target),
         "outcome": fix.outcome,
-        **commands,
-        "sources": [fix.source],
+        "commands": [_literal(command) for command in step.commands],
+        "conditions": [] if step.do else _conditions(fix, draft),
+        "sources": list(fix.sources),
     }
+    return {key: value for key, value in table.items() if value}
+
+
+def comment(text: str) -> str:
+    return f"# {' '.join(''.join(c if c.isprintable() else ' ' for c in text).split())}\n"
+
+
+def proof_of(draft: Draft) -> tuple[dict[str, Any] | None, str, str]:
+    """The signature, the example and the near miss."""
+    if not draft.error:
+        return None, draft.title, "Something else went wrong"
+    proposed = propose_signature(draft.error)
+    frame = draft.scene.frame if draft.scene and addon_needed(draft) else None
+    if frame and (folder := addon_in(frame)):
+        # However the folder is spelled. The same error without the add-on is then a true near miss.
+        name = r"[\W_]?".join(re.findall(r"[^\W_]+", _core(folder)))
+        example = f"Traceback (most recent call last):\n  {without_links(frame)}\n{draft.error}\n"
+        return {"pattern": proposed.pattern, "also": [name]}, example, draft.error
+    is_weak = proposed.weak or proposed.is_generic
+    return {"pattern": proposed.pattern, "weak": is_weak}, draft.error, proposed.near_miss
+
+
+def _core(folder: str) -> str:
+    name = re.sub(r"(?i)[-_](?:main|master)$", "", folder.partition("@")[0])
+    short = re.sub(r"(?i)^(?:comfy_?ui|sd[-_]webui)[-_]", "", name)
+    return short if len(stem(short)) > 7 else name
+
+
+def _conditions(fix: DraftFix, draft: Draft) -> list[str]:
+    """A step that names an app, its flags or a system's files is for those alone."""
+    apps, app = bundled_apps(), draft.scene and draft.scene.app
+    named = apps_named(fix.text, apps)
+    if app and any(flag in app.flags for flag in re.findall(r"--[\w-]+", fix.text)):
+        named = {app.id}
+    systems = system_needs("\n".join([fix.text, *fix.commands]))
+    return [
+        " or ".join(f"{fact} == {value}" for value in sorted(values))
+        for fact, values in (("app", named), ("os", systems if len(systems) < 3 else ()))
+        if values
+    ]
 
 
 def _literal(text: str) -> str:
-    """In a case, braces name something to fill in."""
-    return re.sub(r"\$\{(\w+)\}", r"$\1", text).replace("{", "(").replace("}", ")")
+    """In a case, a word in braces names something to fill in."""
+    return re.sub(r"(?<!\$)\{([a-z_][^{}]*)\}", r"<\1>", text)
 
 
 def _machine(draft: Draft) -> str:

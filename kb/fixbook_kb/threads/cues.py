@@ -15,8 +15,10 @@ class Success(IntEnum):
 
 @lru_cache(maxsize=4096)
 def success(sentence: str) -> Success:
-    if sentence.rstrip(" )").endswith("?"):
+    if sentence.rstrip(" )").endswith(("?", "？")):
         return Success.NONE
+    if not sentence.isascii() and phrases.SUCCESS_ELSEWHERE.search(sentence):
+        return Success.CLEAR
     return max(map(_success_of_clause, phrases.CLAUSE.split(sentence)))
 
 
@@ -28,9 +30,31 @@ def _success_of_clause(clause: str) -> Success:
     if not found or phrases.BESIDE_THE_POINT.search(clause):
         return Success.NONE
     lead_in = clause[: found.end()].rpartition(", ")[2]
-    if phrases.UNREAL.search(clause[: found.end()]) or (not no_more and phrases.NEGATION.search(lead_in)):
+    if phrases.UNREAL.search(clause[: found.end()]) or (not no_more and _is_negated(lead_in)):
         return Success.NONE
     return Success.CLEAR if clear else Success.SOME
+
+
+def after_success(sentence: str) -> str:
+    """What follows the last clause that has good news. What goes before it is history."""
+    good = [clause for clause in phrases.CLAUSE.split(sentence) if _success_of_clause(clause)]
+    return sentence.rpartition(good[-1])[2] if good else sentence
+
+
+def _is_negated(words: str) -> bool:
+    return bool(phrases.NEGATION.search(re.sub(r"(?:does not|doesn't) exist$", "", words)))
+
+
+def casts_doubt(sentence: str) -> bool:
+    """It is a question, a hope or a failure, whatever words of success it holds."""
+    return sentence.endswith(("?", "？")) or (
+        not success(sentence) and bool(failure(sentence) or phrases.UNREAL.search(sentence))
+    )
+
+
+def finds_own_cause(sentence: str) -> bool:
+    found = phrases.OWN_FINDING.search(sentence)
+    return bool(found and not sentence.endswith("?") and not phrases.UNREAL.search(sentence[: found.start()]))
 
 
 @lru_cache(maxsize=4096)

@@ -2,29 +2,39 @@
 
 import re
 import zlib
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from fixbook_kb.cases.model import Outcome
-from fixbook_kb.threads import phrases
 from fixbook_kb.threads.faults import ThreadFault, find_faults, read_text, root_error
-from fixbook_kb.threads.forms import plain_title
 from fixbook_kb.threads.model import OPENING_POST, Thread
+from fixbook_kb.threads.naming import cause_of, title_of
 from fixbook_kb.threads.outcomes import Attempt, find_attempts
-from fixbook_kb.threads.safety import LINK_REMOVED, redacted, safe_title, without_links
+from fixbook_kb.threads.safety import redacted, safe_title, without_links
+from fixbook_kb.threads.scene import ThreadScene, scene_of
 from fixbook_kb.threads.signature import propose_signature
 from fixbook_kb.threads.speech import Utterance, turns
+from fixbook_kb.threads.steps import ThreadStep, step_of, update_step
 
 MAX_FIXES = 8
-_MAX_FIX_TEXT = 700
+_RANK = {"confirmed": 0, "suggested": 1, "failed": 2}
 
 
 @dataclass(frozen=True)
 class DraftFix:
-    text: str
+    step: ThreadStep
     outcome: Outcome
     comment: int
-    source: str
-    commands: tuple[str, ...] = ()
+    sources: tuple[str, ...]
+    quote: str | None = None  # The words in which somebody confirms it.
+
+    @property
+    def text(self) -> str:
+        return self.step.text
+
+    @property
+    def commands(self) -> tuple[str, ...]:
+        return self.step.commands
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,9 @@ class Draft:
     fixes: tuple[DraftFix, ...]  # The best first.
     sources: tuple[str, ...]
     report: str  # The post that reports the fault, redacted.
+    symptoms: tuple[str, ...] = ()
+    scene: ThreadScene | None = None
+    is_generated: bool = False  # A language model worded it.
 
     @property
     def confirmed(self) -> tuple[DraftFix, ...]:
@@ -53,12 +66,19 @@ def draft_redacted_thread(thread: Thread) -> list[Draft]:
     return [_draft(thread, said, fault, faults) for fault in faults]
 
 
+def error_and_cure(thread: Thread) -> tuple[str | None, int | None]:
+    """The reporter's error, and the post with the confirmed fix. It is quicker than a draft."""
+    said = turns(thread)
+    faults = find_faults(thread, said)
+    cures = (each for each in find_attempts(thread, said, faults[0], faults) if each.outcome == "confirmed")
+    return faults[0].error and _shown(faults[0].error), next((each.turn.index for each in cures), None)
+
+
 def draft_error(text: str) -> Draft:
     """A draft with no fix yet, from a report that nobody has discussed."""
     reading = read_text(text)
     error = _shown(root_error(reading) or next((line.text for line in reading.lines), ""))
-    title = safe_title(error)
-    return Draft(id_of_error(error), title, error or None, None, (), (), reading.text)
+    return Draft(id_of_error(error), safe_title(error), error or None, None, (), (), reading.text)
 
 
 def id_of_error(error: str) -> str:
@@ -66,43 +86,81 @@ def id_of_error(error: str) -> str:
     return _id(error, "", propose_signature(error).key)
 
 
+def best_fixes(fixes: Iterable[DraftFix]) -> tuple[DraftFix, ...]:
+    """One for each step, with its best outcome and all the sources that show it."""
+    by_step: dict[object, DraftFix] = {}
+    for fix in sorted(fixes, key=lambda fix: _RANK[fix.outcome]):
+        first = by_step.setdefault((fix.step.do, fix.step.target, fix.commands or fix.text.casefold()), fix)
+        if first.outcome == fix.outcome:
+            sources = tuple(dict.fromkeys([*first.sources, *fix.sources]))
+            by_step[fix.step.do, fix.step.target, fix.commands or fix.text.casefold()] = replace(
+                first, sources=sources
+            )
+    failed = [fix for fix in by_step.values() if fix.outcome == "failed"][: MAX_FIXES // 2]
+    return (*[fix for fix in by_step.values() if fix.outcome != "failed"][: MAX_FIXES - len(failed)], *failed)
+
+
+def source_of(thread: Thread, index: int) -> str:
+    return thread.link(index) or f"Thread: {safe_title(thread.title)}"
+
+
 def _draft(thread: Thread, said: list[Utterance], fault: ThreadFault, faults: list[ThreadFault]) -> Draft:
-    attempts = [each for each in find_attempts(thread, said, fault, faults) if each.sentences]
-    failed = [each for each in attempts if each.outcome == "failed"][: MAX_FIXES // 2]
-    kept = [each for each in attempts if each.outcome != "failed"][: MAX_FIXES - len(failed)] + failed
+    attempts = find_attempts(thread, said, fault, faults)
+    scene, is_first = scene_of(thread.repo, fault.reading), fault is faults[0]
+    found = [fix for attempt in attempts if (fix := _fix(thread, attempt, scene)).text]
+    fixes = best_fixes([*(_closing_change(thread, scene) if is_first else ()), *found])
+    cure = next((fix.step for fix in fixes if fix.outcome == "confirmed"), None)
+    best = next((each for each in attempts if each.outcome == "confirmed"), None)
+    advice = best.turn.sentences if best and best.witness is not best.turn else ()
     error = _shown(fault.error) if fault.error else None
-    is_first = fault is faults[0]
-    title = safe_title(plain_title(thread.title) if is_first else "") or safe_title(error or thread.name)
+    heading = safe_title(thread.title) if is_first else ""
     return Draft(
-        id=_id(error, title, f"{thread.name.casefold()} {OPENING_POST if is_first else fault.post}"),
-        title=title,
+        id=_id(error, heading, f"{thread.name.casefold()} {OPENING_POST if is_first else fault.post}"),
+        title=title_of(heading, error, scene, cure) or safe_title(thread.name),
         error=error,
-        cause=_cause(attempts),
-        fixes=tuple(_fix(thread, attempt) for attempt in kept),
-        sources=(_source(thread, OPENING_POST if is_first else fault.post),),
+        cause=cause_of(_around_cure(said, best), advice, scene, cure),
+        fixes=fixes,
+        sources=(source_of(thread, OPENING_POST if is_first else fault.post),),
         report=thread.post(fault.post).body,
+        symptoms=(heading,) if heading else (),
+        scene=scene,
     )
 
 
-def _fix(thread: Thread, attempt: Attempt) -> DraftFix:
-    text = " ".join(without_links(" ".join(attempt.sentences)).split())
-    if len(text) > _MAX_FIX_TEXT:
-        text = text[:_MAX_FIX_TEXT].rsplit(" ", 1)[0] + " …"
-    # A command that fetches from a stranger's address is no use without it, and not safe with it.
-    given = [without_links(command) for lead, command in attempt.turn.commands if lead in attempt.sentences]
-    commands = [command for command in given if LINK_REMOVED not in command]
-    source = _source(thread, attempt.turn.index)
-    return DraftFix(text, attempt.outcome, attempt.turn.index, source, tuple(dict.fromkeys(commands))[:6])
+def _fix(thread: Thread, attempt: Attempt, scene: ThreadScene) -> DraftFix:
+    index, quote = attempt.turn.index, attempt.proof and without_links(attempt.proof)
+    sources = (source_of(thread, index),)
+    if not attempt.sentences:  # It confirms the change that closed the thread.
+        return DraftFix(update_step(scene), attempt.outcome, index, (*sources, *_closer(thread)), quote)
+    is_own = attempt.witness is attempt.turn
+    step = step_of(attempt.turn, attempt.sentences, scene, repo=thread.repo, is_own=is_own)
+    is_loose = not (step.do or step.commands) and (not step.is_worded or ". " in step.text)
+    if is_loose and attempt.witness and attempt.proof and not is_own:
+        # Of several things that were proposed, the one who tried them says which it was.
+        exact = step_of(attempt.witness, (attempt.proof,), scene, repo=thread.repo, is_own=True)
+        step = exact if exact.is_worded and len(exact.text.split()) > 1 else step
+    return DraftFix(step, attempt.outcome, index, sources, quote)
 
 
-def _cause(attempts: list[Attempt]) -> str | None:
-    confirmed = [attempt.turn for attempt in attempts if attempt.outcome == "confirmed"]
-    causes = (said for turn in confirmed for said in turn.sentences if phrases.GIVES_CAUSE.search(said))
-    return next((without_links(said) for said in causes if not said.endswith("?")), None)
+def _closing_change(thread: Thread, scene: ThreadScene) -> Sequence[DraftFix]:
+    """A merged fix is only suggested until somebody who had the fault says that it worked."""
+    if not thread.resolution or thread.resolution.kind == "solved":
+        return []
+    sources = _closer(thread) or (source_of(thread, OPENING_POST),)
+    return [DraftFix(update_step(scene), "suggested", OPENING_POST, sources)]
 
 
-def _source(thread: Thread, index: int) -> str:
-    return thread.link(index) or f"Thread: {safe_title(thread.title)}"
+def _closer(thread: Thread) -> tuple[str, ...]:
+    return (thread.resolution.url,) if thread.resolution and thread.resolution.url else ()
+
+
+def _around_cure(said: list[Utterance], best: Attempt | None) -> list[str]:
+    """The sentences of the post with the cure, then those of the posts beside it."""
+    cure = best and best.turn
+    near = [turn for turn in said[1:] if cure and -1 <= turn.index - cure.index <= 2]
+    return [
+        sentence for turn in sorted(near, key=lambda turn: turn is not cure) for sentence in turn.sentences
+    ]
 
 
 def _shown(error: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fixbook_kb.logs.model import Part, Reading, Report, Role
 from fixbook_kb.logs.read import read
 from fixbook_kb.threads import cues, phrases
+from fixbook_kb.threads.forms import plain_title
 from fixbook_kb.threads.model import OPENING_POST, Thread
 from fixbook_kb.threads.speech import Utterance
 
@@ -63,7 +64,13 @@ def _is_helper(turn: Utterance, reporter: str) -> bool:
 
 def _reporters_fault(thread: Thread, turns: list[Utterance]) -> ThreadFault:
     opening = read_text(thread.body)
+    title = plain_title(thread.title)
     if error := root_error(opening):
+        # Of a log's several errors, the title says which one the writer means.
+        meant = (
+            each.text for each in opening.errors if each.role is Role.ERROR and _is_named(each.text, title)
+        )
+        error = error if _is_named(error, title) else next(meant, error)
         return ThreadFault(error, OPENING_POST, opening)
     # The log often follows when somebody asks for it.
     for turn in [turn for turn in turns[1:] if turn.person == turns[0].person][:2]:
@@ -72,7 +79,11 @@ def _reporters_fault(thread: Thread, turns: list[Utterance]) -> ThreadFault:
             return ThreadFault(error, turn.index, reading)
     # A warning is the fault only where the title says so.
     warning = next((each.text for each in opening.errors if same_error(each.text, thread.title)), None)
-    return ThreadFault(root_error(read_text(thread.title)) or warning, OPENING_POST, opening)
+    return ThreadFault(root_error(read_text(title)) or warning, OPENING_POST, opening)
+
+
+def _is_named(error: str, title: str) -> bool:
+    return len(title.split()) > 3 and len(error.split()) > 3 and same_error(error, title)
 
 
 def _own_fault(thread: Thread, turn: Utterance, faults: list[ThreadFault]) -> ThreadFault | None:

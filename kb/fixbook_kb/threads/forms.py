@@ -6,7 +6,10 @@ from functools import cache
 
 def plain_title(title: str) -> str:
     """Without the tag that a form puts before every title."""
-    tag = r"^\s*\[(?:issue|bug|bug report|feature|feat|documentation|docs|question|help|support)\]:?"
+    tag = (
+        r"^(?:\s*\[(?:issue|bug|bug report|feature|feat|documentation|docs|question|help|support|error|solved"
+        r"|resolved|fixed)\](?::| -)?)+|[\[(](?:solved|resolved|fixed)[\])]\s*$"
+    )
     return re.sub(tag, "", title, flags=re.IGNORECASE).strip()
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from fixbook_kb.record import Record
+from fixbook_kb.threads.phrases import SOLVED_TAG
 
 OPENING_POST = -1  # Where a comment's index is expected.
 
@@ -47,6 +48,12 @@ class Thread(Record):
     @property
     def name(self) -> str:
         return f"{self.repo}#{self.number}"
+
+    @property
+    def is_solved(self) -> bool:
+        """The tracker says so, by a mark, a label or a tag in the title."""
+        tags = [self.title, *(f"[{label}]" for label in self.labels)]
+        return self.resolution is not None or any(map(SOLVED_TAG.search, tags))
 
     def post(self, index: int) -> Comment:
         """A comment, or the opening post in the same shape."""

@@ -2,16 +2,19 @@
 
 import re
 from collections import defaultdict, deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from fixbook_kb.cases.model import Outcome
 from fixbook_kb.threads import cues, phrases
 from fixbook_kb.threads.advice import advice_for, advice_in, command_leads, mentions
+from fixbook_kb.threads.commands import for_a_case
+from fixbook_kb.threads.conviction import ENOUGH, best_news, conviction, good_news
 from fixbook_kb.threads.cues import Success
 from fixbook_kb.threads.faults import ThreadFault
 from fixbook_kb.threads.model import OPENING_POST, Thread
 from fixbook_kb.threads.speech import Utterance
+from fixbook_kb.threads.wording import instruction_in
 
 _LOOK_BACK = 6  # Turns between advice and the reply that judges it.
 _LOOK_AHEAD = 30  # A person's later turns, in which they may take a success back.
@@ -24,6 +27,8 @@ class Attempt:
     sentences: tuple[str, ...]
     outcome: Outcome
     weight: float = 0
+    proof: str | None = None  # The sentence that confirms it.
+    witness: Utterance | None = None  # The post that holds that sentence.
 
 
 def find_attempts(
@@ -45,16 +50,21 @@ def find_attempts(
         recent += [attempts[index] for index in turn.quoted & advice]
         offers = [offer for offer in recent if offer.turn.person != turn.person]
         later = list(islice(to_come[turn.person], _LOOK_AHEAD))
-        for judged in _judge(thread, turn, offers, later, fault):
+        remarks = [each for each in turns[max(at - 2, 1) : at] if each.person != turn.person]
+        if judged := _judge(thread, turn, offers, remarks, later, fault):
             earlier = attempts.get(judged.turn.index)
             if earlier and earlier.outcome == "confirmed":
                 extra = judged.weight / 2 if judged.outcome == "confirmed" else -0.5
-                judged = Attempt(earlier.turn, earlier.sentences, "confirmed", earlier.weight + extra)
+                judged = replace(earlier, weight=max(earlier.weight + extra, judged.weight))
             attempts[judged.turn.index] = judged
     for turn in turns:
         if turn.accepted and fault is faults[0]:
-            attempts[turn.index] = Attempt(turn, advice_in(turn) or turn.sentences[:3], "confirmed", 100)
+            attempts[turn.index] = Attempt(turn, _answer_in(turn), "confirmed", 100)
     return sorted(attempts.values(), key=lambda each: (_RANK[each.outcome], -each.weight, -each.turn.index))
+
+
+def _answer_in(turn: Utterance) -> tuple[str, ...]:
+    return (*(advice_in(turn) or turn.sentences[:3]), *(lead for lead, _ in turn.commands))
 
 
 def _announces(turn: Utterance, opening: Utterance) -> bool:
@@ -65,24 +75,50 @@ def _announces(turn: Utterance, opening: Utterance) -> bool:
 
 
 def _judge(
-    thread: Thread, turn: Utterance, offers: list[Attempt], later: list[Utterance], fault: ThreadFault
-) -> list[Attempt]:
+    thread: Thread,
+    turn: Utterance,
+    offers: list[Attempt],
+    remarks: list[Utterance],
+    later: list[Utterance],
+    fault: ThreadFault,
+) -> Attempt | None:
     sentences = _own_findings(turn)
-    good = [at for at, sentence in enumerate(sentences) if cues.success(sentence)]
-    bad = [at for at, sentence in enumerate(sentences) if cues.failure(sentence)]
-    weight = _conviction(turn, sentences, good, bad, later) if good else 0
+    good = good_news(sentences)
+    weight = conviction(thread, turn, sentences, good, later) if good else 0
     is_reporter = turn.person == next(iter(fault.people))
+    is_clear = any(cues.success(said) is Success.CLEAR for said in sentences)
     # A bystander's problem may be another one, so they must be plainer, and count for less.
-    if weight >= 2 and (is_reporter or any(cues.success(said) is Success.CLEAR for said in sentences)):
+    if weight >= ENOUGH and (is_reporter or is_clear):
         step = _step_that_worked(turn, sentences, good, offers)
+        if not step and is_reporter and is_clear:
+            step = _remark_meant(thread, turn, remarks)
         if not step:
-            return []
-        taken_back = _is_taken_back(thread, later, fault)
-        return [Attempt(*step, "failed") if taken_back else Attempt(*step, "confirmed", weight + is_reporter)]
-    if not bad:
-        return []
-    tried = _step_that_failed(turn, sentences[: bad[-1] + 1], offers, fault)
-    return [Attempt(*tried, "failed")] if tried else []
+            return None
+        if _is_taken_back(thread, later, fault):
+            return Attempt(*step, "failed")
+        # Of two things that the reporter says worked, the later is the cure.
+        weight += is_reporter * (1 if any(good_news(each.sentences) for each in later) else 2)
+        return Attempt(*step, "confirmed", weight, sentences[best_news(sentences, good)], turn)
+    bad = [at for at, sentence in enumerate(sentences) if cues.failure(sentence)]
+    tried = bad and _step_that_failed(turn, sentences[: bad[-1] + 1], offers, fault)
+    return Attempt(*tried, "failed") if tried else None
+
+
+def _remark_meant(
+    thread: Thread, turn: Utterance, remarks: list[Utterance]
+) -> tuple[Utterance, tuple[str, ...]] | None:
+    """With no advice in sight, a success is owed to the closing change, or to what was said last."""
+    if thread.resolution and thread.resolution.kind != "solved":
+        return turn, ()
+    if not remarks or not (phrases.GRATEFUL.search(turn.text) or phrases.CREDITS_ADVICE.search(turn.text)):
+        return None
+    said = remarks[-1].sentences
+    told = tuple(each for each in said if not each.endswith("?") and not phrases.HOUSEKEEPING.search(each))
+    if phrases.ASKS_FOR_FACTS.search(remarks[-1].text) or not (
+        remarks[-1].commands or len(" ".join(told)) > 20
+    ):
+        return None
+    return remarks[-1], (*told[:3], *command_leads(remarks[-1]))
 
 
 def _own_findings(turn: Utterance) -> tuple[str, ...]:
@@ -93,31 +129,18 @@ def _own_findings(turn: Utterance) -> tuple[str, ...]:
     return () if added is None else turn.sentences[added:]
 
 
-def _conviction(
-    turn: Utterance, sentences: tuple[str, ...], good: list[int], bad: list[int], later: list[Utterance]
-) -> float:
-    """Two points make a confirmation: clear words, or vague ones from somebody who leaves content."""
-    best = max(good, key=lambda at: (cues.success(sentences[at]), at))
-    weight = 2.0 if cues.success(sentences[best]) is Success.CLEAR else 1.0
-    weight += 0.5 * bool(phrases.GRATEFUL.search(turn.text))
-    weight += 0.5 * (not later)
-    weight += 0.25 * (len(good) > 1)
-    weight += 0.5 * any(map(cues.tells_step, sentences[max(best - 1, 0) : best + 1]))
-    weight += 0.5 * bool(phrases.CREDITS_ADVICE.search(turn.text))
-    weight -= 1.0 * any(at >= best for at in bad)
-    weight -= 1.0 * bool(phrases.STILL_STUCK.search(" ".join(sentences[best:])))
-    # A "but" in the sentence itself, or at the start of the next.
-    weight -= 0.5 * bool(phrases.CONTRAST.search(" ".join(sentences[best:])[: len(sentences[best]) + 20]))
-    return weight - 0.5 * (turn.index == OPENING_POST)
-
-
 def _step_that_worked(
     turn: Utterance, sentences: tuple[str, ...], good: list[int], offers: list[Attempt]
 ) -> tuple[Utterance, tuple[str, ...]] | None:
     near = dict.fromkeys(said for at in good for said in sentences[max(at - 3, 0) : at + 5])
     steps = [said for said in near if cues.tells_step(said) and not cues.failure(said)]
     offer = _offer_meant(turn, offers)
-    if offer and _follows(turn, offer, steps):
+    # "Works now" at the top of a reply answers the post above it, whatever else the reply goes on to.
+    opens_reply = (
+        good[0] == 0 and len(sentences[0]) < 50 and len(turn.text) > 400 and sentences[0] not in steps
+    )
+    is_answer = offer and opens_reply and offer.turn.index == turn.index - 1 and offer.outcome != "failed"
+    if offer and (is_answer or _follows(turn, offer, steps)):
         return offer.turn, offer.sentences
     # One sentence that holds both the step and its success says it all.
     complete = [said for said in steps if cues.success(said) is Success.CLEAR and not said.endswith(":")]
@@ -126,15 +149,28 @@ def _step_that_worked(
         *command_leads(turn),
         *(sentences[at] for at in good if phrases.POINTS_AT_STEP.search(sentences[at])),
     }
+    marked.update(
+        sentences[at] for at in good if cues.finds_own_cause(sentences[at]) and len(sentences[at]) > 30
+    )
     told = [said for said in near if said in marked or cues.advises(said)]
-    return (turn, tuple(complete or told)) if told else None
+    leads = [lead for lead in command_leads(turn) if lead in near or lead in sentences[good[0] :] or not lead]
+    if leads or any(instruction_in(said) or _names_release(said) for said in told):
+        return turn, (*(complete if any(map(instruction_in, complete)) else told), *leads)
+    # The writer did something, in words that name no step: it is the advice that they answer.
+    answers = offer and offer.outcome != "failed" and phrases.GRATEFUL.search(turn.text)
+    return (offer.turn, offer.sentences) if offer and answers else None
+
+
+def _names_release(sentence: str) -> bool:
+    return bool(re.search(r"(?i)\d\.\d|latest|\bnew (?:release|version)|\bupdate|:$", sentence))
 
 
 def _follows(turn: Utterance, offer: Attempt, steps: list[str]) -> bool:
     """Whether a success is owed to this advice, and not to something of the writer's own."""
     if phrases.CREDITS_ADVICE.search(turn.text) and not turn.commands:
         return offer.outcome != "failed" or not steps
-    if offer.outcome == "failed" or turn.commands:
+    own_commands = {command for _, command in turn.commands} - {command for _, command in offer.turn.commands}
+    if offer.outcome == "failed" or for_a_case([*own_commands]):
         return False
     repeats_it = len(turn.text) < 200 and _keywords(" ".join(steps)) & _keywords(offer.turn.text)
     return not steps or bool(repeats_it)

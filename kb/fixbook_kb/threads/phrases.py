@@ -20,7 +20,8 @@ _VERB = (
     r"|disabl"
     r"|enabl|replac|renam|edit|patch|reboot|restart|re-?build|re-?compil|purg|export|mov|copy|copi|turn|pass"
     r"|(?:un)?plugg?|(?:un)?comment|symlink|link|pinn?|increas|reduc|lower|choos|select|appl[iy]|us|clear"
-    r"|specif[iy])"
+    r"|specif[iy]|(?:re-?)?download|limit|plac|connect|creat|modif[iy]|untick|uncheck|insert|prepend|forc"
+    r"|pull)"
 )
 
 CLEAR_SUCCESS = _words(
@@ -38,32 +39,44 @@ CLEAR_SUCCESS = _words(
     r"|^\W*(?:it )?work(?:s|ed)\W*$|did the (?:trick|job)"
     r"|(?:does|did) (?:indeed )?(?:work|fix|solve|resolve)"
     rf"|work(?:s|ed|ing) (?:\w+ )?(?:now|again|for me|like a charm)|{_RUNS} {_WELL} (?:now|again)"
-    rf"|(?:now|finally),? (?:\S+ ){{0,3}}(?:works?|worked|working|runs|allows|able to|{_RUNS} {_WELL})"
+    rf"|(?<!for )(?:now|finally),? (?:\S+ ){{0,3}}(?:works?|worked|working|runs|allows|able to"
+    rf"|{_RUNS} {_WELL})"
     rf"|(?:got|get) (?:\S+ ){{1,3}}(?:working|to work)(?= by| with| after| now|\W*$)"
     rf"|{_FAULT} (?:\w+ ){{0,4}}(?:gone|went away|goes away|disappear\w+|vanished)"
     r"|(?:the|my) (?:solution|fix) (?:was|for me)|figured (?:it|this) out"
     r"|found (?:a|the) (?:solution|fix|way a?round)"
-    r"|(?:confirm|verified) (?:\S+ ){0,6}(?:works?|working|fix\w*|allows|resolves)"
-    r"|^confirmed(?=\W*$| [-—:])"
+    r"|(?:confirm|verified) (?:\S+ ){0,7}(?:works?|working|fix\w*|allows|resolves)"
+    r"|^(?:fix )?confirmed(?=\W*$| [-—:])"
+    rf"|(?:made|makes) (?:\S+ ){{1,3}}(?:go away|disappear|works?)|{_FAULT} (?:does not|doesn't) exist"
+    r"|(?:that|this|it) was (?:indeed |exactly )?(?:it(?=\W*$)|(?:the|my) (?:case|issue|problem|cause"
+    r"|culprit))"
+    r"|that'?s the (?:case|issue|problem)|(?:that )?did it(?=\W*$)|^\W*(?:success|working after)"
+    r"|(?:^|it |it's |this |that |everything |is )(?:works|worked|working) (?:perfectly"
+    r"|flawlessly)(?! (?:with|on)\b)"
+    r"|(?:works|worked|working) (?:like magic|after|on both)|works as (?:posted|suggested)"
+    r"|(?:helped|helps) (?:to )?(?:solve|fix)|all (?:is )?(?:good|fine) now|able to (?:\w+ ){1,4}now"
+    r"|(?:i|i've|i have) (?:fix|solve|resolve) (?:it|this)|(?:i )?could solve the|up and running"
+    r"|is running now"
 )
 # These hold a negation, and are good news.
 NO_MORE = _words(
     rf"no longer (?:\w+ ){{0,3}}(?:{_FAULT}|happen\w*|occur\w*|fail\w*|crash\w*|reproduc\w+|appears?)"
     rf"|no more (?:\w+ ){{0,2}}{_FAULT}"
     r"|(?:not|don't|doesn't|didn't|haven't|cannot|can't)"
-    r" (?:see|seen|get|have|happens?|occur|crash|reproduce|appear)"
+    rf" (?:see|seen|get|have (?:\w+ ){{0,2}}{_FAULT}|happens?|occur|crash|reproduce|appear)"
     rf" (?:\w+ ){{0,4}}any ?(?:more|longer)"
 )
 SOME_SUCCESS = _words(
     r"work(?:s|ed)(?=\W*$)|(?<!being )worked(?! on (?:at|by|it)\b)|seem(?:s|ed)? to (?:work|be working)"
     r"|thanks? (?:\w+ ){0,2}for (?:the )?fix\w*"
-    rf"|{_RUNS} (?:\w+ ){{0,2}}(?:{_WELL}|without (?:any |an )?(?:\w+ )?{_FAULT})"
+    rf"|(?!installed correctly){_RUNS} (?:\w+ ){{0,2}}(?:{_WELL}|without (?:any |an )?(?:\w+ )?{_FAULT})"
     r"|successfully|succeed(?:s|ed)"
     r"|(?:it|this|that|everything|all) (?:\w+ly |just |is |seems to (?:be )?)?(?:works?|working|worked)"
     r"|(?:i|we) (?:was|am|were|are) (?:\w+ly |then )?able to(?! repro)|i managed to(?! repro)|i can now"
     r"|now i can"
     r"|looks? good|all good|(?:everything|it|all) is (?:fine|ok|good)|that was (?:it|the \w+)"
-    r"|you were right"
+    r"|you were right|appear(?:s|ing) to (?:be )?(?:work|install|run|build)\w*"
+    r"|(?:boots?|responds?|trains?) (?:just )?fine|(?:which|is) (?:is )?working"
 )
 NEGATION = _words(
     r"not|never|no|nothing|none|neither|nor|cannot|unable|\w+n'?t(?<=n't)|doesnt|didnt|dont|cant"
@@ -71,14 +84,14 @@ NEGATION = _words(
 UNREAL = _words(
     r"if|whether|should|could|might|may|will|\w+'ll|hope\w*|once|until|unless|when will|please|maybe"
     r"|supposed\w*|would(?! like)|expect\w*|wish|need|needs|wants?|how|try to|trying to|going to|waiting"
-    r"|let me know|glad|assum\w+"
+    r"|let me know|glad|assum\w+|try and|everything to|perhaps|likely|probably|cannot be|i believe|i suspect"
 )
 BESIDE_THE_POINT = _words(
     r"(?:i'm|am|are|we're|keep) working on|you(?:r|'re| are)? no longer"
     r"|used to|previously|before(?=\W*$| the | i | upgrad| updat)|earlier|in the past|only works?"
     r"|works? only|itself|on its own|somehow|magically"
     r"|internally|partially|partly|temporarily|sometimes|for a while|whereas"
-    r"|other (?:machine|system|computer|pc)"
+    r"|(?:other|different|another) (?:machine|system|computer|pc)|otherwise|for others|upcoming|next release"
 )
 FAILURE = _words(
     rf"(?:\w+n't|not|doesnt|didnt|never) (?:\w+ ){{0,2}}(?:work|help|fix|solv|resolv|chang|make a)\w*"
@@ -97,7 +110,9 @@ TAKEN_BACK = _words(
 DONE = Pattern(
     rf"\b(?:{_VERB}(?:ed|ing)|reset|rebuilt|went back|going back|chose|put|(?:i|and|just) set"
     rf"|(?:had|have|need(?:ed)?|was|is) to {_VERB}[ey]?"
-    r"|(?:after|an?) (?:\w+ )?(?:reboot|reinstall|upgrade|update))\b"
+    rf"|(?:after|an?) (?:\w+ )?(?:reboot|reinstall|upgrade|update)|(?:after|just|by|i) {_VERB}[ey]?"
+    r"|(?:fresh|clean|new) install\w*|(?:went|moved) (?:with|to)|ran|running `|wrong (?:\w+ )?(?:model"
+    r"|file|version))\b"
     r"|\b(?:in|with|on|since|as of) (?:the )?(?:[\w-]+ ){0,2}v?\d+\.\d+|\b(?:with|in) the (?:latest|new)"
     r"|\bby \w+ing\b|\w=\w|\s--\w",
     re.IGNORECASE,
@@ -116,7 +131,13 @@ ADVICE = Pattern(
     r"|\b(?:fixed|resolved|addressed|available|included|merged) (?:in|by|with|as of)\b"
     r"|\bthe (?:fix|solution) is\b"
     r"|\b(?:has|have) been (?:fixed|updated|merged|released|added|uploaded|published)"
-    r"|\b(?:will|should) (?:fix|solve|resolve|work)\b",
+    r"|\b(?:will|should|might) (?:fix|solve|resolve|work|be (?:fixed|good|ok|fine|working|resolved))\b"
+    r"|\b(?:pushed|uploaded|released|published|committed|made) (?:a|an|the|some) (?:\w+ ){0,2}(?:fix"
+    r"|update|release"
+    r"|version|patch)|^\W*(?:(?:i|i've|i have|just|it's|now) ){0,2}fixed\b|^\W*(?:need|ensure"
+    r"|update(?! ?:)\b)"
+    r"|\b(?:old|older|outdated|wrong) (?:\w+ ){0,2}(?:version|model|file|comfy\w*)|\bout of date|\b(?:is"
+    r"|too) (?:old|outdated)",
     re.IGNORECASE,
 )
 HOUSEKEEPING = _words(
@@ -130,7 +151,8 @@ HAS_THE_PROBLEM = _words(
     r"|(?:i|i'm|i've|i am|we)(?: \w+){0,2}"
     r" (?:ha[dv]\w*|get\w*|got|hit\w*|ran into|fac\w+|encounter\w*|experienc\w+|see\w*)"
     rf" (?:\w+ ){{0,3}}(?:{_FAULT}|this)|(?:i|i've|i have) (?:\w+ly )?(?:{_CURED}|managed to|got it)"
-    r"|i was able to (?:fix|solve|resolve|get)"
+    r"|i was able to (?:fix|solve|resolve|get)|(?:i|can) confirm|(?:this|that|it) (?:worked|(?:fixed"
+    r"|solved) (?:it|my))"
 )
 SHARES_THE_PROBLEM = _words(
     rf"i(?:'m|'ve| am)? (?:also )?(?:ha[dv]|get|got|hit|fac|ran)\w* (?:\w+ ){{0,2}}(?:same|similar) {_FAULT}"
@@ -166,6 +188,30 @@ GIVES_CAUSE = _words(
     r"because|caused by|due to|root cause|(?:problem|issue|cause|reason) (?:is|was)|incompatib\w+"
 )
 AFTERTHOUGHT = Pattern(r"\W*(?:edit|update|solved|solution)\b\W", re.IGNORECASE)
+# The writer has found the fault in their own set-up, which says that it is over.
+OWN_FINDING = _words(
+    r"(?:i|i've) (?:just |only |simply )(?:needed|had) to|my (?:bad|mistake|fault)|user error"
+    r"|(?:problem|issue|error|culprit|cause) was(?! (?:not|still|that i am|reported|closed|opened))"
+    r"|turn(?:s|ed) out"
+    r"|as a workaround,? i|(?:my|the) (?:temporary )?(?:solution|workaround|fix) (?:is|was)"
+    r"|for (?:anyone|anybody|others|those) (?:else )?(?:who|having|with|facing|searching|running)"
+)
+# What people write who do not write English. Each says that it works now, and none is a question.
+SUCCESS_ELSEWHERE = Pattern(
+    r"(?<![没未不何么])(?:解决了|已解决|已经解决|可以了|成功了|正常了|搞定了)(?![吗么嘛没])|解決しました|直りました"
+    r"|(?<!не )\b(?:помогло|заработало|решено)\b|(?<!no )(?<!não )\b(?:funcionó|funcionou|solucionado"
+    r"|resolvido)\b",
+    re.IGNORECASE,
+)
+SOLVED_TAG = Pattern(
+    r"^\W*(?:solved|resolved|fixed)\W|[\[(](?:solved|resolved|fixed|已解决)[\])]", re.IGNORECASE
+)
+ASKS_FOR_FACTS = _words(
+    r"internal ticket|still (?:an issue|need|see\w*)|any updates?|same (?:here|issue|problem|error)"
+    r"|look(?:ing)? into"
+    r"|take a look|investigat\w+"
+)
+CHANGE = _words(r"now|after|again|finally|any ?more|since then|once i")
 CLAUSE = Pattern(
     r"[;(]|,? \b(?:but|however|although|though|so|because|since it)\b|, and\b| [-—] ", re.IGNORECASE
 )

@@ -11,7 +11,8 @@ _OLD_CAUSE = "Others reported this as:"
 _OLD_SOURCE = "Asked of fixbook, and not answered"
 _PLEA = re.compile(
     r"\b(?:help|pls|plz|please|urgent|someone|anyone|me|i|my|need|an?|the|this|is|it|not|doesn'?t|does"
-    r"|work(?:s|ing)?|errors?|issues?|problems?|bugs?|questions?|with|have|get|got|some|what|why|how|to|fix)\b",
+    r"|work(?:s|ing)?|errors?|issues?|problems?|bugs?|questions?|with|have|get|got|some|what|why|how|to"
+    r"|fix)\b",
     re.IGNORECASE,
 )
 

@@ -35,18 +35,24 @@ def _without_credentials(address: str) -> str:
     return path + (query and f"?{query}") + ("" if secrets_in(anchor) else hash_mark + anchor)
 
 
-def without_links(text: str) -> str:
-    """Any address can lead to a download, so readers are sent to the post itself instead."""
-    return _link().sub(_replacement, _visible(text))
+def without_links(text: str, repo: str = "") -> str:
+    """Any address can lead to a download, so readers are sent to the post itself instead.
+
+    Links to what only the keepers of `repo` can publish stay, so not those to attachments or commits.
+    """
+    own = rf"|https://github\.com/{re.escape(repo)}(?:\.git$|/?$|#|/releases|/(?:blob|tree)/(?:main|master)/)"
+    trusted = re.compile(_VENDOR_LINK + (own if repo else ""), re.IGNORECASE)
+
+    def replacement(found: re.Match[str]) -> str:
+        is_plain = found[0].count("//") == 1 and not re.search(r"/\.\.|%2e|\\", found[0], re.IGNORECASE)
+        return found[0] if is_plain and trusted.match(found[0]) else LINK_REMOVED
+
+    return _link().sub(replacement, _visible(text))
 
 
 def safe_title(title: str) -> str:
     text = " ".join(without_links(title[:1000]).split())
     return text if len(text) <= 200 else text[:199] + "…"
-
-
-def _replacement(found: re.Match[str]) -> str:
-    return found[0] if re.match(_VENDOR_LINK, found[0]) and found[0].count("//") == 1 else LINK_REMOVED
 
 
 def _visible(text: str) -> str:

@@ -29,12 +29,20 @@ _EMPTY_WORDS = {
 _VARIABLE = re.compile(
     r"\[link removed\]|<(?:user|secret|email)>"
     # The user's own pictures, captions and models, unlike a program's files, go by any name.
-    r"|[^\s'\"]{1,200}\.(?:png|jpe?g|webp|gif|bmp|tiff?|mp[34]|mov|mkv|webm|wav|npz|caption|safetensors|ckpt|gguf)\b"
+    r"|[^\s'\"]{1,200}\.(?:png|jpe?g|webp|gif|bmp|tiff?|mp[34]|mov|mkv|webm|wav|npz|caption|safetensors"
+    r"|ckpt|gguf)\b"
     r"|(?:\b[A-Za-z]:|\.{3})\\[^'\"\n]*\\"  # A folder. The file's name often tells faults apart.
     r"|(?<![\w/])[~.]*/[^\s'\"]*/"
     r"|\b0x[0-9a-f]{9,}\b|\b[0-9a-f]{12,}\b"
     r"|(?<![\w.])(?<!code )(?<!errno )(?<!error )(?<!status )(?<!signal )\d[\d.,:]*(?!\w)",
     re.IGNORECASE,
+)
+_GENERIC = re.compile(
+    r"'(?:NoneType|list|dict|str|int|tuple|float|bool)' object|(?:Key|Index|Name|UnboundLocal"
+    r"|Assertion)Error|out of range"
+    r"|values to unpack|size mismatch|must match|cannot be multiplied|is invalid for input|same device"
+    r"|No such file"
+    r"|Error\(s\) in loading"
 )
 
 
@@ -43,6 +51,7 @@ class ProposedSignature:
     pattern: str
     words: tuple[str, ...]
     near_miss: str
+    is_generic: bool  # Python says this of a slip in any program.
 
     @property
     def weak(self) -> bool:
@@ -71,6 +80,7 @@ def propose_signature(error: str) -> ProposedSignature:
         + (r"\b" if re.search(r"\w['\"`]?$", pieces[-1], re.A) else ""),
         words=tuple(re.findall(r"[^\W\d]\w*", " ".join(pieces).casefold())),
         near_miss=" ".join([*start[: len(start) // 2], "something else went wrong"]),
+        is_generic=bool(_GENERIC.search(line)),
     )
 
 

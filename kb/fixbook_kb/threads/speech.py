@@ -1,9 +1,10 @@
 """What each person says in their own words: not their quotes, their logs or what they struck out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from fixbook_kb.threads.commands import command_of, commands_within
 from fixbook_kb.threads.model import OPENING_POST, Thread
 
 _MAX_POST = 40_000
@@ -16,16 +17,15 @@ _NOT_SAID = re.compile(
 )
 _MARKDOWN_LINK = re.compile(r"\[([^\][\n]{0,200})\]\((\S{1,500}?)\)")
 _MAIL_TAIL = re.compile(
-    r"On \w{3},? .{10,150} wrote:|^-{2,20} ?Original.{0,20}-{2,20}|^From: .{3,200}", re.MULTILINE
+    r"On \w{3,9},? .{10,150} wrote:|-{2,20} ?Original.{0,20}-{2,20}|^From: .{3,200}", re.MULTILINE
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\d\.)\s+|(?<=\d\.\d\.)\s+(?=[A-Z])")
-_COMMAND = re.compile(
-    r"(?:\$ )?((?:sudo|export|set(?= \w+=)|pip3?|python3?|conda|uv|apt|apt-get|dnf|yum|pacman|brew|git|docker"
-    r"|npm|yarn|cargo|mvn|cmake|usermod|modprobe|systemctl|ln|chmod) [^\n]{2,300})"
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\d\.)\s+|(?<=\d\.)(?<!^\d\.)\s+(?=[A-Z])|(?<=[。！？])"
 )
 _PRINTED = re.compile(
     r"\s{4}|\t|[\[|${}=]|# |\d[\d:.-]{7}|\w:\\|/\w|File \"|Traceback|[\w.]*(?:Error|Exception|Warning):"
     r"|(?:E|W|error|warning|INFO|WARNING|ERROR):"
+    r"|Successfully (?:installed|uninstalled|built)|Installing collected|Requirement already|Collecting \w"
 )
 
 
@@ -38,6 +38,7 @@ class Utterance:
     sentences: tuple[str, ...]
     commands: tuple[tuple[str, str], ...]  # Each with the sentence that leads up to it.
     quoted: frozenset[int]  # The earlier turns that it repeats.
+    blocks: Mapping[str, list[str]]  # Code and output, by the sentence that leads up to it.
 
     @property
     def text(self) -> str:
@@ -57,22 +58,30 @@ def turns(thread: Thread) -> list[Utterance]:
 def _turn(thread: Thread, index: int, said: dict[str, int]) -> Utterance:
     post = thread.post(index)
     own: list[str] = []
+    blocks: dict[str, list[str]] = {}
     commands, quoted = [], set()
     for line, in_code in _lines(post.body, is_reply=index != OPENING_POST):
         is_quote = line.lstrip().startswith(">")
-        if command := _COMMAND.fullmatch(line.strip().strip("`")):
-            commands.append((own[-1] if own else "", command[1].strip()))
-        elif not in_code and not _PRINTED.match(line):
+        if command := command_of(line, in_code=in_code):
+            commands.append((own[-1] if own else "", command))
+        elif in_code or _PRINTED.match(line):
+            if line.strip() and own:
+                blocks.setdefault(own[-1], []).append(line.rstrip())
+        else:
             for sentence in _sentences(line):
                 # Transcripts lose their quote marks, so a repeated sentence is a quote too.
                 if len(sentence) >= _ECHO and sentence[:100] in said:
                     quoted.add(said[sentence[:100]])
                 elif not is_quote:
                     own.append(sentence)
+                    commands += [(sentence, command) for command in commands_within(sentence)]
     for sentence in own:
         said.setdefault(sentence[:100], index)
     person = (post.author or ("" if index == OPENING_POST else f"deleted {index}")).casefold()
-    return Utterance(index, person, post.staff, post.accepted, tuple(own), tuple(commands), frozenset(quoted))
+    is_staff = post.staff or (index != OPENING_POST and thread.repo.casefold().startswith(f"{person}/"))
+    return Utterance(
+        index, person, is_staff, post.accepted, tuple(own), tuple(commands), frozenset(quoted), blocks
+    )
 
 
 def _lines(body: str, *, is_reply: bool) -> Iterator[tuple[str, bool]]:
@@ -83,6 +92,9 @@ def _lines(body: str, *, is_reply: bool) -> Iterator[tuple[str, bool]]:
         body = _MAIL_TAIL.split(body, maxsplit=1)[0]
     for at, piece in enumerate(body.replace("’", "'").split("```")):
         in_code = at % 2 == 1
+        if in_code:
+            piece = re.sub(r"^[\w+-]{1,12}\n", "", piece)  # The name of the language.
+        piece = re.sub(r" [\\^] ?\n\s{0,40}", " ", piece)  # A command that goes on in the next line.
         text = piece if in_code else _MARKDOWN_LINK.sub(r"\1 (\2)", _NOT_SAID.sub("", piece))
         yield from ((line, in_code) for line in text.split("\n"))
 

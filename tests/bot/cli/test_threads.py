@@ -26,7 +26,7 @@ def test_from_an_export_to_a_live_case(fixbook, export, tmp_path):
     first, about, second, _ = fixbook("draft").stdout.splitlines()
     assert about.strip() == f"2 threads: {PROBE_ERROR}"
     draft_id = first.split()[0]
-    assert "tightening the two screws" in fixbook("draft", "--show", draft_id).stdout
+    assert "Tighten the two screws" in fixbook("draft", "--show", draft_id).stdout
     assert json.loads(fixbook("draft", "--try", draft_id, PROBE_ERROR, "--json").stdout)["verdict"] == "match"
     assert "cause: still to be written" in fixbook("draft", "--accept", draft_id).stderr
     [path] = tmp_path.rglob(f"{draft_id}.toml")

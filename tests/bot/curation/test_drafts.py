@@ -194,10 +194,57 @@ def test_rubbish_is_not_accepted(drafts):
     replies = ("bo", "Try turning it off and on lol"), ("ann", "Thanks, that worked!")
     thread = thread_from_github(issue(1, "help pls", "BlenderError: the jug is not seated", *replies))
     [unedited] = drafts.add_thread(thread)
-    assert {problem.split(":")[0] for problem in drafts.problems(unedited)} >= {"title", "cause"}
+    assert drafts.problems(unedited) == ["cause: still to be written"]
+    assert "help pls" not in drafts.read(unedited)
 
 
 def test_a_draft_must_answer_its_own_example(drafts, ready):
     drafts.save(ready, drafts.read(ready).replace(f'example = "{PORT_ERROR}"', 'example = "The lid is open"'))
     with pytest.raises(DraftNotReady, match="example: "):
         drafts.accept(ready)
+
+
+def solved(number, error, advice):
+    return thread_from_github(
+        issue(number, "It stops", error, ("bo", advice), ("ann", "That worked, thanks!"))
+    )
+
+
+def test_a_second_thread_joins_the_waiting_draft_and_keeps_its_edits(drafts, ready):
+    drafts.save(ready, drafts.read(ready).replace("Splice", "Mend") + "# my note\n")
+    thread = solved(7, PORT_ERROR, "You need to unplug the other reader.")
+    assert drafts.add_thread(thread) == [ready]
+    text = drafts.read(ready)
+    assert all(words in text for words in ("# my note", "Mend the cable", "Unplug the other", thread.url))
+    drafts.save(ready, text := text.replace("Unplug the other", "Detach the other"))
+    assert (drafts.add_thread(thread), drafts.read(ready), drafts.problems(ready)) == ([ready], text, [])
+
+
+def test_a_thread_about_a_known_fault_proposes_additions_to_its_case(kiln, drafts):
+    write_case(kiln.settings.home)
+    error = "KettleError: no water in the kettle"
+    threads = [solved(7, error, "Try opening the tap first."), solved(8, error, "Try opening the tap first.")]
+    assert [drafts.add_thread(thread) for thread in threads] == [["kettle-empty-additions"]] * 2
+    assert len(kiln.case("kettle-empty").fixes) == 1
+    assert drafts.accept("kettle-empty-additions") == "kettle-empty"
+    case = kiln.case("kettle-empty")
+    assert [(fix.text, len(fix.sources)) for fix in case.fixes] == [
+        ("Fill it.", 1),
+        ("Open the tap first.", 2),
+    ]
+    assert case.sources[1:] == [thread.url for thread in threads]
+    assert drafts.add_thread(threads[0]) == []
+
+
+def test_additions_never_undo_a_later_change_to_the_case(kiln, drafts):
+    write_case(kiln.settings.home)
+    thread = solved(7, "KettleError: no water in the kettle", "Try opening the tap first.")
+    [draft_id] = drafts.add_thread(thread)
+    write_case(kiln.settings.home, cause="Somebody drank it all.")
+    with pytest.raises(DraftNotReady, match="has changed since"):
+        drafts.accept(draft_id)
+    drafts.accept(*drafts.add_thread(thread))
+    assert (kiln.case("kettle-empty").cause, len(kiln.case("kettle-empty").fixes)) == (
+        "Somebody drank it all.",
+        2,
+    )

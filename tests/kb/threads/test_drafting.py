@@ -122,7 +122,7 @@ def test_a_draft_repeats_no_download_link_and_no_secret():
     advice = f"Please install [this](https://files.example/fix.zip) with {token}:\npip install https://files.example/x.whl"
     [draft] = draft_thread(thread(("mal", advice), ("ann", "That worked!")))
     text = case_text(draft)
-    assert "Please install this" in text and "files.example" not in text and token not in text
+    assert "Install this" in text and "files.example" not in text and token not in text
 
 
 @pytest.mark.parametrize(
@@ -189,13 +189,13 @@ def test_real_thread_with_two_faults():
 
 def test_real_thread_whose_title_blames_the_wrong_thing():
     confirmed, failed = sample("zluda-torch-too-new")[0].fixes
-    assert confirmed.outcome == "confirmed" and "Rolling back" in confirmed.text
+    assert confirmed.outcome == "confirmed" and "Roll back" in confirmed.text
     assert failed.outcome == "failed" and "integrated GPU" in failed.text
 
 
 def test_real_thread_with_a_false_dawn():
     [draft] = sample("invalid-device-ordinal")
-    assert {fix.outcome for fix in draft.fixes if "CUDA_VISIBLE_DEVICES=1" in fix.text} == {"failed"}
+    assert {fix.outcome for fix in draft.fixes if "CUDA_VISIBLE_DEVICES" in fix.text} == {"failed"}
 
 
 def test_real_thread_that_nobody_solves():

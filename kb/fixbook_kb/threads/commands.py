@@ -1,0 +1,74 @@
+"""The commands in a post, whole, and in the form that cases write them."""
+
+import re
+
+from fixbook_kb.logs.patterns import Pattern
+
+_PROMPT = Pattern(
+    r"^(?:\([\w .-]{1,40}\) ?)?(?:(?:PS )?[A-Za-z]:\\[^>]{0,200}> ?"
+    r"|[\w.<>-]{1,40}@[\w.<>-]{1,60}:[^$#]{0,100}[$#] "
+    r"|[$%] |!(?=pip))?"
+)
+_PYTHON = r"""(?:"[^"]{1,200}[\\/]python3?(?:\.exe)?"|(?:\S{0,200}[\\/])?python[\d.]{0,4}(?:\.exe)?)"""
+_PIP = rf"(?:{_PYTHON}(?: -[sI])? -m pip|(?:\S{{0,200}}[\\/])?pip3?(?:\.exe)?)"
+_START = Pattern(
+    rf"(?:[A-Z_]{{3,60}}=\S+ )*(?:{_PIP}|{_PYTHON}|sudo|export|unset|set(?= \"?\w+=)|conda|uv|apt|apt-get"
+    rf"|dnf|yum"
+    r"|pacman|zypper|brew|winget|git|docker|npm|yarn|cargo|mvn|cmake|usermod|modprobe|systemctl|ln|chmod"
+    r"|chown"
+    r"|cd|cp|mv|rm|mkdir|echo|wget|curl|source|bash|amdgpu-install|accelerate|hf|huggingface-cli) \S"
+)
+_IS_PIP = Pattern(rf"^{_PIP} (?=install|uninstall)")
+_ENGLISH = Pattern(
+    r"(?i) (?:the|is|are|was|to|and|or|you|your|it|i|my|that|this|not|of|for|with|in|does\w*|did\w*|has"
+    r"|version"
+    r"|work\w*|fix\w*|solv\w+|should|will|can|but|then|again|etc)(?=[ .,!?]|$)|[.,!?:]$(?<![ .]\.)"
+)
+# These show something, and change nothing.
+_LOOKS = Pattern(
+    r"\b(?:pip3? (?:list|show|freeze|check)|git (?:log|status|branch|diff|rev-parse)|apt (?:show|list|search)"
+    r"|dmesg|lspci|journalctl|dkms status|dpkg -[lL]|cat)\b|--version|\| ?grep|python\S* -[cV]\b"
+    r"|^echo [^>|]*$"
+    r"|^docker:|^sudo (?:ls|strace|\S*(?:info|smi))\b"
+)
+# Fitting finds the app's own Python, so the way to it is not needed.
+_TO_PYTHON = Pattern(r"^cd .*(?:python_embed+ed|venv|Scripts)[\\/\"]*$|activate\b")
+_IN_WORDS = Pattern(
+    rf"(?<![\w`\\/]){_PIP} (?:un)?install(?: (?:--?[a-zA-Z][\w-]*|\"[^\"]{{1,80}}\"|https://\S+"
+    r"|(?!(?:and|or|to|in|on|it|if|the|that|this|which|for|from|but|then|with|as|is|was|did|does|will|should"
+    r"|can|again|instead|first|inside|command|manually|work\w*|fix\w*|solv\w+|resolv\w+|help\w*|thanks?)\b)"
+    r"[a-z][\w.\[\]<>=!~+*-]*[\w\]*]))+"
+)
+_MAX_COMMAND = 600
+
+
+def command_of(line: str, *, in_code: bool) -> str | None:
+    """The line as a command, if it is nothing else."""
+    text = line.strip()
+    if not in_code:
+        text = re.sub(r"^(?:[-*]|\d[.)]) +", "", text).strip("`_ ")
+    text = _PROMPT.sub("", text)
+    if len(text) > _MAX_COMMAND or text.endswith("...") or not _START.match(text):
+        return None
+    unquoted = re.sub(r"\"[^\"]*\"|'[^']*'| #.*", "", text)
+    return None if not in_code and (_ENGLISH.search(unquoted) or "`" in text) else " ".join(text.split())
+
+
+def commands_within(sentence: str) -> list[str]:
+    """Those between backticks, or else a pip command among the words."""
+    quoted = [command_of(span, in_code=True) for span in re.findall(r"`+([^`]{4,600})`+", sentence)]
+    return [*filter(None, quoted)] or [found[0] for found in _IN_WORDS.finditer(sentence)]
+
+
+def for_a_case(commands: list[str]) -> tuple[str, ...]:
+    """Those that change something, with `python` for the writer's own interpreter."""
+    written = [_portable(command) for command in commands if not _LOOKS.search(command)]
+    if any(command.startswith("python -m pip") for command in written):
+        written = [command for command in written if not _TO_PYTHON.search(command)]
+    if all(command.startswith("cd ") for command in written):
+        return ()
+    return tuple(dict.fromkeys(written))
+
+
+def _portable(command: str) -> str:
+    return re.sub(r'^set "?(\w+=[^"]*)"?$', r"export \1", _IS_PIP.sub("python -m pip ", command))

@@ -1,0 +1,178 @@
+"""What somebody did or proposed, as an instruction: "I fixed it by removing X" becomes "Remove X."."""
+
+import re
+from functools import cache
+
+from fixbook_kb.logs.patterns import Pattern
+from fixbook_kb.threads import cues
+
+_REGULAR = """
+    add adjust allow apply bypass change check clear clone close comment compile connect convert copy create
+    decrease delete disable disconnect downgrade download edit enable ensure export extract follow force
+    increase insert install launch limit load lower modify move open pass patch pick place point prepend
+    pull purge re-download re-install reboot recompile reconnect recreate redownload reduce refresh reinstall
+    reload remove rename replace resize restart restore revert roll rollback save select specify start switch
+    tick tighten turn uncheck uncomment uninstall untick unzip update upgrade use
+"""
+_IRREGULAR = {
+    "build": "building built",
+    "choose": "choosing chose",
+    "go back": "going_back went_back",
+    "make sure": "making_sure made_sure",
+    "pin": "pinning pinned",
+    "plug": "plugging plugged",
+    "put": "putting",
+    "rebuild": "rebuilding rebuilt",
+    "rerun": "rerunning reran",
+    "reset": "resetting",
+    "run": "running ran",
+    "set": "setting",
+    "swap": "swapping swapped",
+    "unplug": "unplugging unplugged",
+    "unset": "unsetting",
+}
+# What may stand before the verb of a step.
+_LEAD = (
+    r"(?:^\W*|[,:;] |\s[-—]+ |\b(?:by|after|once|try|tried|try to|try and|please|pls|just|simply|then|so"
+    r"|recommend"
+    r"|suggest|ended up|(?:had|have|has|needs?|needed|is|was|want|able|forgot|be sure) to|need|must|i"
+    r"|i've|i have"
+    r"|(?:you|u) (?:can|could|should|may|might|(?:can|could|should) try)|if you|important\b.{0,60} to"
+    r"|(?:confirm|found"
+    r"|out) that|and|(?:can|could|would) you|(?:solution|fix|workaround|me) (?:is|was)) )"
+    r"(?:(?:just|also|first|simply|manually|completely|finally|then|only|probably) )*"
+)
+_FAULT = r"(?:issue|problem|error|bug)s?"
+# Where the step ends, and the news of its success or a courtesy begins.
+_TAIL = Pattern(
+    r"(?:[,;.]| [-—]+| and| which| then| so|,? but)+ (?:and )?(?:then )?(?:now|finally|voila|no more"
+    r"|thanks?|let me know"
+    r"|let us know|see if|hope\w*|give (?:it|that) a|try again|report back|success|closing"
+    r"|all (?:is )?(?:good|fine)"
+    rf"|(?:it|it's|this|that|everything|all|things|(?:the|my|this) {_FAULT})(?! (?:in|to|into|with|from"
+    rf"|using|file)\b)"
+    r"|i (?:was able|can|could|managed|got|successfully|don't|no longer)|works?|worked|seems)\b.*"
+    r"|[,;]? (?:(?:and|which|has|have|also|indeed|does|did|seems? to(?: have)?|seemed to|appears to"
+    r"|should|will|may"
+    r"|might|finally) )*(?:fix(?:e[sd])?|solve[sd]?|resolve[sd]?|helped|helps|made|makes) "
+    rf"(?:it|this|that|everything|(?:the|my|this|your) (?:\w+ )?{_FAULT})\b.*"
+    r"|,? (?:(?:and|which|also|should|will|might|seems to) )*(?:work(?:s|ed)|did the trick|helped|solved"
+    r"|fixed)\b.*"
+    rf"|,? (?:the |my )?{_FAULT} (?:is |was |has )?(?:gone|disappeared|went away|solved|fixed|resolved)\b.*"
+    r"| (?:i (?:was|am) able|i (?:can|could) |(?:it|everything) (?:\w+ )?(?:works|worked|runs|ran)\b"
+    r"|if your issue).*"
+    r"| (?:it )?(?:should|will|might) (?:work|help)\b.*| (?:and )?(?:to )?see if\b.*"
+    r"| as (?:you )?suggested\b.*"
+    r"| to (?:fix|solve|resolve) (?:it|this|the)\b.*",
+    re.IGNORECASE,
+)
+_OPENING = Pattern(
+    r"^(?:(?:hi|hey|hello|dear|ok|okay|oh|ah|well|yes|yeah|so|nvm|never ?mind|sorry|edit|update|fyi|btw"
+    r"|hmm+|alright"
+    r"|actually|thanks|thank you|thx)\b(?=[,.:!]| @| i\b)[,.:!]* ?|@[\w-]+[,:]? ?|\d[.)] |[_~]+)+",
+    re.IGNORECASE,
+)
+_IN_RELEASE = Pattern(
+    r"\b(?:fixed|resolved|solved|addressed|gone|works|working|not exist|no longer \w+)(?: \w+){0,3}? "
+    r"(?:in|with|on|since|as of|using) (?:the )?(?:new |latest )?((?:[A-Za-z][\w-]* ?)?v?\d+\.\d+(?:\.\d+)*)",
+    re.IGNORECASE,
+)
+_WITH_SETTING = Pattern(r"\b(?:with|using) (`[^`]+`|\w+=\S*\w|--[\w-]+|[\w-]+ v?\d+\.\d[\d.]*\b)")
+_TRY = Pattern(
+    r"\b[Tt]ry (?:with )?((?:the|a|an|another|`|--)(?! ?(?:following|below|above|latest|steps))[^?]{4,150})"
+)
+_PERSON = {"i am": "you are", "i'm": "you are", "i was": "you were", "i": "you", "my": "your", "me": "you"}
+
+
+def instruction_in(sentence: str) -> str | None:
+    """None where the sentence holds no step."""
+    text = plain(sentence)
+    found = next((each for each in _step().finditer(text) if _is_a_verb(text, each)), None)
+    if not found:
+        if (release := _IN_RELEASE.search(text)) and not cues.failure(text):
+            return f"Update to {release[1]} or later."
+        # Without good news, "with X" names what fails.
+        setting = _TRY.search(text) or (_WITH_SETTING.search(text) if cues.success(text) else None)
+        return as_sentence(f"Use {_TAIL.sub('', setting[1])}") if setting else None
+    rest = _TAIL.sub("", text[found.end() :])
+    if re.search(r"(?i)\b(?:after|once) (?:i )?$", text[: found.start(1)]):
+        rest = re.split(r", (?!(?:and |then )?\w+(?:ing|ed) )(?=\S+ )", rest)[
+            0
+        ]  # The main clause is the outcome.
+    rest = _next_step().sub(lambda then: f"{then[1]}{_bases()[then[2].lower()]}", rest)
+    if not re.search(r"\w", re.sub(r"^ (?:this|that|it)$", "", rest)) and not _bases()[
+        found[1].lower()
+    ].startswith(("re", "update")):
+        return None
+    condition = re.match(r"(?i)(?:if|for|on|in) [^,]{3,80}, ", text[: found.start(1)])
+    return as_sentence(f"{condition[0] if condition else ''}{_bases()[found[1].lower()]}{rest}")
+
+
+def plain(sentence: str) -> str:
+    """Without its greeting and its smileys."""
+    return re.sub(
+        r"\s*(?:[:;]-?[)(DP]|:\w+:|\blol|[\U0001f300-\U0001faff]+)\W*$", "", _OPENING.sub("", sentence)
+    )
+
+
+def as_sentence(text: str) -> str:
+    """Addressed to the reader, with a capital and a full stop."""
+    pieces = re.split(r"(`[^`]*`)", text.strip().rstrip(" .,:;!?"))
+    pieces[::2] = [
+        re.sub(r"(?i)(?<![^ ])(?:i am|i'm|i was|i|my|me)(?= )", lambda word: _PERSON[word[0].lower()], piece)
+        for piece in pieces[::2]
+    ]
+    text = re.sub(r"(?: (?:with|using|by|via|like this|as follows|like so))+$", "", "".join(pieces))
+    is_name = re.match(r"\w*[_.\d]\w", text)
+    return f"{text if is_name else text[:1].upper() + text[1:]}."
+
+
+def _is_a_verb(text: str, found: re.Match[str]) -> bool:
+    """Many of these words are nouns too, and others tell what the writer is running and not what to do."""
+    lead, verb, rest = text[: found.start(1)].lower(), found[1].lower(), text[found.end() :]
+    if re.match(
+        r"(?i) (?:is|was|are|has|fails?|failed|of|into|error|issue|the (?:issue|ticket)|this issue)\b|[:=(]",
+        rest,
+    ):
+        return False
+    if re.search(r"\b(?:try|tried|by|please|need to) $", lead):
+        return True
+    if verb.startswith(("clos", "check", "open", "start", "load", "point")) and (
+        verb != _bases()[verb] or not lead
+    ):
+        return verb in ("open", "load", "check", "loading") and not re.match(
+            r" (?:if|whether|out|this)\b", rest
+        )
+    if lead.endswith("and ") and not re.search(r"\bi\b|^\W*\w+ing ", lead) and verb == _bases()[verb]:
+        return False
+    is_habit = verb in ("use", "run") and re.search(r"\bi (?:\w+ )?$", lead) and "just" not in lead
+    return not is_habit and not re.search(
+        r"\b(?:when|whenever|while|before|if|didn't|not|never) (?:i |to )?$", lead
+    )
+
+
+@cache
+def _bases() -> dict[str, str]:
+    bases: dict[str, str] = {}
+    for verb in _REGULAR.split():
+        stem = verb.removesuffix("e")
+        bases |= dict.fromkeys([verb, f"{stem}ing", re.sub(r"(?<=[^aeiou])y$", "i", stem) + "ed"], verb)
+    for verb, forms in _IRREGULAR.items():
+        bases |= dict.fromkeys([verb, *(form.replace("_", " ") for form in forms.split())], verb)
+    return bases
+
+
+@cache
+def _step() -> re.Pattern[str]:
+    return re.compile(rf"(?ai){_LEAD}({_verbs()})(?![\w'./\\-]*\w)")
+
+
+@cache
+def _next_step() -> re.Pattern[str]:
+    return re.compile(
+        rf"(?ai)((?:,| and| or| then) (?:then |also )?)(?:i )?(?:also |then )?({_verbs()})\b(?![\w-])"
+    )
+
+
+def _verbs() -> str:
+    return "|".join(sorted(_bases(), key=len, reverse=True))

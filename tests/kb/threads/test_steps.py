@@ -1,0 +1,155 @@
+"""What a draft makes of people's words: steps, commands, titles and causes."""
+
+import tomllib
+
+import pytest
+
+from fixbook_kb.apps.library import bundled_apps
+from fixbook_kb.cases.lint import lint_case
+from fixbook_kb.cases.model import Case
+from fixbook_kb.threads.casefile import case_text
+from fixbook_kb.threads.drafting import draft_thread
+from fixbook_kb.threads.merging import merge_by_fault
+from fixbook_kb.threads.model import Comment, Resolution, Thread
+from fixbook_kb.threads.review import review_problems
+from fixbook_kb.threads.safety import LINK_REMOVED, without_links
+from fixbook_kb.threads.wording import instruction_in
+
+ERROR = "AttributeError: 'NoneType' object has no attribute 'glaze'"
+THANKS = ("ann", "That worked, thanks!")
+
+
+def drafted(*posts, addon="ComfyUI-Pottery", number=1, title="It crashes", **more):
+    frame = f'  File "C:\\ComfyUI\\custom_nodes\\{addon}\\nodes.py", line 3, in fire'
+    thread = Thread(
+        repo=f"acme/{addon}",
+        number=number,
+        title=title,
+        body=f"Traceback (most recent call last):\n{frame}\n{ERROR}",
+        author="ann",
+        url=f"https://github.com/acme/{addon}/issues/{number}",
+        comments=[Comment(author=who, body=text) for who, text in posts],
+        **more,
+    )
+    return draft_thread(thread)[0]
+
+
+def cure(advice):
+    return drafted(("bo", advice), THANKS).confirmed[0].step
+
+
+@pytest.mark.parametrize(
+    ("said", "step"),
+    [
+        ("Hi @ann, you need to set the mode to fast.", "Set the mode to fast."),
+        ("I solved it by removing my old VAE and restarting.", "Remove your old VAE and restart."),
+        ("Disabling the preview fixed the problem for me :)", "Disable the preview."),
+        ("After I switched it into the first slot, it seems to work.", "Switch it into the first slot."),
+        ("Have you tried lowering the batch size?", "Lower the batch size."),
+        ("It works now with `--fast`.", "Use `--fast`."),
+        ("This is fixed in Kiln 2.1.", "Update to Kiln 2.1 or later."),
+        ("It still crashes with Kiln 2.1.", None),
+        ("When I run the workflow it stops.", None),
+        ("Update: nothing new.", None),
+    ],
+)
+def test_words_become_an_instruction(said, step):
+    assert instruction_in(said) == step
+
+
+@pytest.mark.parametrize(
+    ("advice", "commands"),
+    [
+        ("Try this:\n```bat\ncd python_embeded\n.\\python.exe -s -m pip install clay==1.2\n```", ["python -m pip install clay==1.2"]),
+        ("Please run `pip3 install -U clay` in the venv.", ["python -m pip install -U clay"]),
+        ("Just pip install clay and restart.", ["python -m pip install clay"]),
+        ("You need to downgrade transformers to 4.46.3", ["python -m pip install transformers==4.46.3"]),
+        ("Use:\n```\n$ sudo apt install a \\\n   b\n$ pip list\n$ cp ${HOME}/x{1,2} /opt\n```", ["sudo apt install a b", "cp ${HOME}/x{1,2} /opt"]),
+        ("Try:\n```\npip uninstall clay\npip install https://files.example/clay.whl\n```", []),
+    ],
+)  # fmt: skip
+def test_commands_come_whole_or_not_at_all(advice, commands):
+    draft = drafted(("bo", advice), THANKS)
+    assert tomllib.loads(case_text(draft))["fixes"][0].get("commands", []) == commands
+    assert (LINK_REMOVED in draft.fixes[0].text) == (not commands)
+
+
+@pytest.mark.parametrize(
+    ("advice", "kind", "do", "target"),
+    [
+        ("You probably have an old version of comfy.", "update-app", "update-app", None),
+        ("I just pushed a fix.", "update-addon", "update-addon", "ComfyUI-Pottery"),
+        ("Please update the nodes and try again.", "update-addon", "update-addon", "ComfyUI-Pottery"),
+        ("Try disabling ComfyUI-Wheel.", "disable-addon", "disable-addon", "ComfyUI-Wheel"),
+        ("Run `pip install -r requirements.txt`", "install-requirements", "install-addon-requirements", "ComfyUI-Pottery"),
+        ("You need to add --lowvram", "setting", "add-flag", "--lowvram"),
+        ("You should use the 2.1 VAE here.", "model-file", None, None),
+        ("You can change line 3 of nodes.py to return early.", "edit-code", None, None),
+    ],
+)  # fmt: skip
+def test_a_fix_has_its_kind_and_the_profiles_action(advice, kind, do, target):
+    step = cure(advice)
+    assert (step.kind, step.do, step.target) == (kind, do, target)
+
+
+@pytest.mark.parametrize(
+    "advice",
+    [
+        "Update ComfyUI.",
+        "Try `pip install clay`",
+        "The problem is that ComfyUI starts in the wrong folder. You need to use run_gpu.bat instead.",
+    ],
+)
+def test_a_solved_thread_gives_a_case_that_needs_no_editing(advice):
+    case = Case.model_validate(tomllib.loads(case_text(drafted(("bo", advice), THANKS))))
+    assert [*lint_case(case, file_stem=case.id, ids=[], link_hosts=[], apps=bundled_apps())] == []
+    assert [*review_problems(case)] == []
+    assert case.title.startswith("ComfyUI-Pottery stops with") and case.signatures[0].also
+
+
+def test_a_stated_cause_and_a_plain_title_are_kept():
+    advice = ("bo", "This happens because the glaze input is empty, so connect an image. Try connecting one.")
+    draft = drafted(advice, THANKS, title="[Bug]: Firing stops when no picture is loaded")
+    assert draft.title == "Firing stops when no picture is loaded"
+    assert draft.cause.startswith("The glaze input is empty")
+
+
+def test_a_closing_change_is_suggested_until_somebody_confirms_it():
+    merged = Resolution(kind="pull-request", url="https://github.com/acme/ComfyUI-Pottery/pull/2")
+    [silent] = drafted(resolution=merged).fixes
+    assert (silent.step.do, silent.outcome, silent.sources) == ("update-addon", "suggested", (merged.url,))
+    [thanked] = drafted(("ann", "Fix confirmed."), resolution=merged).fixes
+    assert (thanked.outcome, thanked.quote) == (
+        "confirmed",
+        "Fix confirmed.",
+    ) and merged.url in thanked.sources
+
+
+def test_a_solved_tag_lets_vague_words_count():
+    posts = ("bo", "Try lowering the heat."), ("ann", "looks good")
+    assert not drafted(*posts).confirmed
+    assert drafted(*posts, resolution=Resolution(kind="solved")).confirmed
+    assert drafted(*posts, title="[SOLVED] It crashes").confirmed
+
+
+def test_success_in_other_languages():
+    assert drafted(("bo", "pip install clay"), ("ann", "解决了，谢谢")).confirmed
+    assert not drafted(("bo", "pip install clay"), ("ann", "没解决了吗？")).confirmed
+
+
+def test_threads_merge_only_where_the_fault_is_one():
+    unsolved, other = drafted(number=1), drafted(addon="ComfyUI-Wheel")
+    solved = [drafted(("bo", "Update ComfyUI."), THANKS, number=number) for number in (2, 3)]
+    pottery, wheel = merge_by_fault([unsolved, other, *solved])
+    assert (len(pottery.sources), [len(fix.sources) for fix in pottery.confirmed]) == (3, [2])
+    assert wheel.sources == other.sources
+
+
+@pytest.mark.parametrize(
+    ("path", "stays"),
+    [("/releases/tag/v2", True), ("#install", True), ("/files/1/fix.zip", False), ("-evil", False),
+     ("/releases/../../../mal/x", False), ("/blob/0a1b2c3/x.py", False)],
+)  # fmt: skip
+def test_only_what_the_projects_keepers_publish_stays_linked(path, stays):
+    link = f"https://github.com/acme/kiln{path}"
+    assert without_links(link, "acme/kiln") == (link if stays else LINK_REMOVED)
