@@ -37,7 +37,7 @@ _HAS_TRIED_ALL = Pattern(
     re.IGNORECASE,
 )
 _CARD = Pattern(r"\b(?:(rx ?\d)\d{3}|([rg]tx ?\d\d))", re.IGNORECASE)
-_SCOPE = Pattern(r"(?:On|In|With|For) ([^,:.]{1,60})[,:]")
+_SCOPE = Pattern(r"(?:On|In|With|For) ([^,:]{1,60})[,:]")
 _COMMON = frozenset(
     """
     about after again already also another before both click close command could does done each error every

@@ -56,6 +56,8 @@ def addon_triage(
         return None
     if addon.part == "called" and answer.matches:
         return None  # Known errors of a library, such as a full card, reach every add-on alike.
+    if conversation.step and conversation.step.kind == "update-app":
+        return None  # The add-on needs a newer app, which is no fault of its own.
     own, involved = stem(name), [stem(each.name) for each in fault.addons]
     # An add-on's folder is not always named as its repository is.
     is_an_addons = known_addon(name, None) or any(own in each or each in own for each in involved)

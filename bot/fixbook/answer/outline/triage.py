@@ -15,7 +15,7 @@ def from_an_addon(name: str, why: str | None, error: str, tracker: str | None) -
     passages = [
         Passage("text", why or "The traceback leads through its code."),
         Passage("quote", error),
-        Passage("text", f"Update it first. If the error stays, its author is the one to ask: search {where}"),
+        Passage("text", f"Its author is the one to ask. Search for the error first, in {where}"),
         *([link(tracker)] if tracker else []),
     ]
     return [Section("lead", f"This seems to come from the add-on {name}", passages)]
