@@ -12,8 +12,11 @@ _ACCIDENT = Pattern(
     r"|device|state_dict|Expected|Given |kernel)|\[(?:Errno|WinError) |cannot import name|No module named"
     r"|DLL load|invalid literal|could not (?:convert|broadcast)|values to unpack|index out of range"
     r"|unsupported operand|positional argument|keyword argument|has no attribute|empty sequence"
+    r"|not implemented for '|unsupported data type|ORT build|class_type|NaNs"
     r"|(?i:not in (?:list|\[|\(list)|required input is missing)"
 )
+
+_HAS_TYPE = Pattern(r"^[\w.]*(?:Error|Exception): ")
 
 
 def is_on_purpose(fault: Fault) -> bool:
@@ -22,4 +25,7 @@ def is_on_purpose(fault: Fault) -> bool:
         return False
     if fault.error.startswith("AssertionError") or _RAISES.search(fault.source or ""):
         return True
-    return not fault.source and not _ACCIDENT.search(fault.error)
+    if fault.source or _ACCIDENT.search(fault.error):
+        return False
+    # With neither a type nor a frame, a line that holds a path is some tool's output, such as a compiler's.
+    return bool(fault.raised_in or _HAS_TYPE.search(fault.error)) or not {"/", "\\"} & set(fault.error)

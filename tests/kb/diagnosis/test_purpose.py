@@ -19,6 +19,8 @@ from fixbook_kb.diagnosis.purpose import is_on_purpose
             {"error": "ValueError: x is required", "source": "raise ValueError(", "raised_in": "package"},
             False,
         ),
+        ({"error": "At least one image is required."}, True),
+        ({"error": "C:\\app\\a.csproj : error NU1202: A is not compatible with B"}, False),
         ({}, False),
     ],
 )
