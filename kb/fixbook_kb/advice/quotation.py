@@ -6,7 +6,10 @@ _MOST_WORDS = 7
 _MOST_CHARACTERS = 56
 # No slash, colon, bracket or @: what a report says must not become a link, a mention or markup.
 _WORD = r"(?:--)?[A-Za-z0-9_][A-Za-z0-9_.=+-]*|[<>]=?|="
-_FILLER = r"(?i)^(?:(?:the|an?|both|either|all|option|using|use|setting|valid|your) )+|(?: (?:is enabled|option|field|currently))+$"
+_FILLER = (
+    r"(?i)^(?:(?:the|an?|both|either|all|option|using|use|setting|valid|your) )+"
+    r"|(?: (?:is enabled|option|field|currently))+$"
+)
 
 
 def quotable(captured: str | None) -> str | None:
