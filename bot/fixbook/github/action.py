@@ -11,13 +11,13 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from fixbook.github.api.auth import read_credentials
-from fixbook.github.api.network import open_session
-from fixbook.github.api.problems import BadCredentials, Refused, TryLater
 from fixbook.github.events import Ignored, Job, job_for
 from fixbook.github.replier import Handled, Replier
 from fixbook.github.rules import RULES_FILE, Rules, read_rules
 from fixbook.github.workers import retry_delay
+from fixbook.hosting.github.auth import read_credentials
+from fixbook.hosting.github.network import open_session
+from fixbook.hosting.github.problems import BadCredentials, Refused, TryLater
 from fixbook.service import Service
 from fixbook.settings import Settings
 from fixbook.settings.github import GitHubSettings

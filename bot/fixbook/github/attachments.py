@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import aiohttp
 from yarl import URL
 
-from fixbook.github.api.network import origin, proxy_for
+from fixbook.hosting.github.network import origin, proxy_for
 from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
 from fixbook_kb.logs.redact import redact
 from fixbook_kb.problems import BadInput

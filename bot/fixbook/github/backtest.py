@@ -11,15 +11,15 @@ from pathlib import Path
 import aiohttp
 
 from fixbook.answer.model import Answer
-from fixbook.github.api.auth import Clients
-from fixbook.github.api.network import open_session
-from fixbook.github.api.records import as_thread, report_skipped
 from fixbook.github.attachments import Attachments
 from fixbook.github.posts import REPOSITORY, Post, Topic
 from fixbook.github.reports import read_topic_report
 from fixbook.github.rules import Rules
 from fixbook.github.saying import Saying
 from fixbook.github.speaker import Speaker
+from fixbook.hosting.github.auth import Clients
+from fixbook.hosting.github.network import open_session
+from fixbook.hosting.github.records import as_thread, report_skipped
 from fixbook.service import Service
 from fixbook.settings import Settings
 from fixbook_index.threads.layout import store_path

@@ -3,12 +3,12 @@
 from contextlib import suppress
 from urllib.parse import quote
 
-from fixbook.github.api.auth import Installation
-from fixbook.github.api.client import Client
 from fixbook.github.api.discussions import found
-from fixbook.github.api.problems import Refused
 from fixbook.github.marker import marker_of
 from fixbook.github.posts import Post, Topic
+from fixbook.hosting.github.auth import Installation
+from fixbook.hosting.github.client import Client
+from fixbook.hosting.github.problems import Refused
 
 VIEWER_QUERY = "query Viewer { viewer { login } }"
 _ROLES = {"admin", "maintain", "write", "triage"}

@@ -7,9 +7,6 @@ import aiohttp
 
 from fixbook.answer.model import Answer
 from fixbook.curation.approvals import HeldReply
-from fixbook.github.api.auth import Clients
-from fixbook.github.api.client import Client
-from fixbook.github.api.problems import Refused, Unavailable
 from fixbook.github.attachments import Attachments
 from fixbook.github.events import Ignored, Job
 from fixbook.github.holding import FRONT_END, HeldComment
@@ -27,6 +24,9 @@ from fixbook.github.turns import Turns
 from fixbook.github.venues import conversation_at
 from fixbook.github.visit import Gate, ThreadVisit
 from fixbook.github.votes import Votes
+from fixbook.hosting.github.auth import Clients
+from fixbook.hosting.github.client import Client
+from fixbook.hosting.github.problems import Refused, Unavailable
 from fixbook.service import Service
 
 _ATTACHMENT_RETRIES = 3

@@ -10,9 +10,9 @@ from pydantic import Field, ValidationError
 from fixbook.book import Fixbook
 from fixbook.curation.choices import by_current_id
 from fixbook.curation.triage import TriageKind
-from fixbook.github.api.client import Client
-from fixbook.github.api.problems import Refused
 from fixbook.github.posts import Topic
+from fixbook.hosting.github.client import Client
+from fixbook.hosting.github.problems import Refused
 from fixbook_kb.problems import BadInput
 from fixbook_kb.record import Record, describe_invalid
 from fixbook_kb.tomlfile import parse_toml

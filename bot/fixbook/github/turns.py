@@ -8,7 +8,6 @@ from functools import partial
 
 from fixbook.conversation.core import Conversation
 from fixbook.conversation.turn import Heard, Turn, hear
-from fixbook.github.api.problems import Refused, Unavailable
 from fixbook.github.attachments import Attachments, Downloads
 from fixbook.github.dialogue import Dialogue, Response
 from fixbook.github.holding import FRONT_END
@@ -16,6 +15,7 @@ from fixbook.github.marker import marker_of
 from fixbook.github.markup import aside
 from fixbook.github.outbox import Outbox
 from fixbook.github.speaker import NO_NEWS, Speaker
+from fixbook.hosting.github.problems import Refused, Unavailable
 from fixbook.service import Service
 from fixbook_kb.problems import BadInput
 

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from typing import Any, Protocol
 from urllib.parse import quote
 
-from fixbook.github.api.client import Client
 from fixbook.github.api.discussions import found, next_cursor, nodes, read_discussion
-from fixbook.github.api.problems import Refused, Unavailable
 from fixbook.github.posts import Place, Post, Topic, read_post, read_topic
+from fixbook.hosting.github.client import Client
+from fixbook.hosting.github.problems import Refused, Unavailable
 
 ADD_QUERY = """
 mutation Add($id: ID!, $body: String!, $under: ID) {

@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from fixbook.github.api.problems import Refused
 from fixbook.github.dialogue import Dialogue, dialogue_in
 from fixbook.github.events import Ignored
 from fixbook.github.ledger import Entry, Ledger
@@ -17,6 +16,7 @@ from fixbook.github.people import Maintainers, own_comments
 from fixbook.github.posts import Place, Post, Topic
 from fixbook.github.saying import Saying
 from fixbook.github.venues import Venue
+from fixbook.hosting.github.problems import Refused
 
 _log = logging.getLogger(__name__)
 Gate = Callable[[], Awaitable[None]]  # Raises if the write must not happen now.

@@ -6,11 +6,11 @@ import time
 from typing import Literal
 
 from fixbook.curation.activity import DAY
-from fixbook.github.api.auth import Clients
-from fixbook.github.api.problems import Refused
 from fixbook.github.posts import Place
 from fixbook.github.saying import Saying
 from fixbook.github.venues import conversation_at
+from fixbook.hosting.github.auth import Clients
+from fixbook.hosting.github.problems import Refused
 from fixbook.service import Service
 from fixbook_kb.record import Record
 

@@ -10,13 +10,13 @@ from urllib.parse import parse_qs
 from aiohttp import web
 from gidgethub import ValidationFailure, sansio
 
-from fixbook.github.api.auth import read_credentials
-from fixbook.github.api.network import open_session
 from fixbook.github.events import Ignored, job_for
 from fixbook.github.queue import Queue
 from fixbook.github.replier import Replier
 from fixbook.github.workers import Workers
 from fixbook.hosting.database import StoreUnavailable
+from fixbook.hosting.github.auth import read_credentials
+from fixbook.hosting.github.network import open_session
 from fixbook.service import Service
 from fixbook_kb.problems import BadInput
 

@@ -7,11 +7,11 @@ import traceback
 from contextlib import suppress
 
 from fixbook.curation.activity import DAY
-from fixbook.github.api.problems import RateLimited, TryLater
 from fixbook.github.events import Ignored
 from fixbook.github.queue import Lease, Queue
 from fixbook.github.replier import Replier
 from fixbook.hosting.database import StoreUnavailable
+from fixbook.hosting.github.problems import RateLimited, TryLater
 from fixbook.hosting.lanes import Busy
 from fixbook.hosting.pace import Pace
 from fixbook.settings.github import GitHubSettings

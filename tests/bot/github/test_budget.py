@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from fixbook.github.api.limits import Pause
-from fixbook.github.api.problems import RateLimited
+from fixbook.hosting.github.limits import Pause
+from fixbook.hosting.github.problems import RateLimited
 from fixbook.settings.github import GitHubSettings
 
 

@@ -10,9 +10,9 @@ from datetime import datetime
 import pytest
 
 from fixbook import Settings
-from fixbook.github.api import client
 from fixbook.github.api.fetch import fetch_threads
-from fixbook.github.api.problems import BadCredentials, Unavailable
+from fixbook.hosting.github import client
+from fixbook.hosting.github.problems import BadCredentials, Unavailable
 from fixbook_index.threads.store import ThreadStore
 from tests.bot.github.rig import until
 from tests.bot.github.scripted import REPO, TOKEN, refusal

@@ -1,1 +1,1 @@
-"""GitHub's API, for the importer and for the replies."""
+"""Importing issues and discussions from GitHub."""

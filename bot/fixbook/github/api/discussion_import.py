@@ -3,10 +3,10 @@
 from typing import Any
 
 from fixbook.github.api.bookmarks import Bookmarked
-from fixbook.github.api.client import Client
 from fixbook.github.api.discussions import complete, list_discussions
-from fixbook.github.api.problems import Refused
-from fixbook.github.api.records import as_thread, report_skipped
+from fixbook.hosting.github.client import Client
+from fixbook.hosting.github.problems import Refused
+from fixbook.hosting.github.records import as_thread, report_skipped
 from fixbook_index.progress import Advance, Progress
 from fixbook_index.threads.store import ThreadStore
 from fixbook_kb.threads.model import Thread, ThreadFilter

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from fixbook.github.api.client import Client
-from fixbook.github.api.problems import Refused
+from fixbook.hosting.github.client import Client
+from fixbook.hosting.github.problems import Refused
 
 _MORE = "pageInfo { hasNextPage endCursor }"
 _POST = """

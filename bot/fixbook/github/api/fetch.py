@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Sequence
 from datetime import datetime
 
-from fixbook.github.api.auth import Clients
 from fixbook.github.api.discussion_import import DiscussionImport
 from fixbook.github.api.issue_import import IssueImport
-from fixbook.github.api.network import open_session
+from fixbook.hosting.github.auth import Clients
+from fixbook.hosting.github.network import open_session
 from fixbook.settings import Settings
 from fixbook_index.progress import Progress, no_progress
 from fixbook_index.threads.store import ThreadStore

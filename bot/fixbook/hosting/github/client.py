@@ -11,9 +11,9 @@ import aiohttp
 from gidgethub import sansio
 from yarl import URL
 
-from fixbook.github.api.limits import Pause, is_rate_limit
-from fixbook.github.api.network import origin, proxy_for
-from fixbook.github.api.problems import BadCredentials, RateLimited, Refused, Unavailable
+from fixbook.hosting.github.limits import Pause, is_rate_limit
+from fixbook.hosting.github.network import origin, proxy_for
+from fixbook.hosting.github.problems import BadCredentials, RateLimited, Refused, Unavailable
 
 _log = logging.getLogger(__name__)
 _API_VERSION = "2022-11-28"

@@ -5,8 +5,8 @@ import time
 
 import aiohttp
 
-from fixbook.github.api.client import Client
-from fixbook.github.api.problems import Unavailable
+from fixbook.hosting.github.client import Client
+from fixbook.hosting.github.problems import Unavailable
 from fixbook.settings.github import GitHubSettings
 from fixbook_kb.logs.intake.decode import decode
 from fixbook_kb.problems import BadInput

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Mapping
 
-from fixbook.github.api.problems import RateLimited
+from fixbook.hosting.github.problems import RateLimited
 
 _RESERVE = 0.1
 _FIRST_WAIT_SECONDS = 60

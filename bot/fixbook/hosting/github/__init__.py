@@ -1,0 +1,1 @@
+"""Calls to GitHub, for its front end and for the search of trackers."""
