@@ -38,6 +38,7 @@ class Examination:
                 [addon.name.partition("@")[0] for addon in fault.addons],
                 [name for name in (fault.package, fault.caller) if name],
                 evidence.model_files,
+                fault.file or "",
             )
             for fault in ([] if is_well else diagnosis.faults)
         ]

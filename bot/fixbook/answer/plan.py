@@ -16,6 +16,7 @@ _VARIED = 3
 _ABOVE_GENERATED = 2
 # A rule this sure has read the cause off the report, and outranks a case that knows only the message.
 _EXACT = 0.85
+_SPECIFIC = 0.8
 # While a step this likely is untried, "reinstall everything" beside it would only distract.
 _NO_NEED_TO_GUESS = 0.7
 _A_GUESS = 0.1
@@ -48,6 +49,8 @@ def ordered(proposals: Sequence[Proposal], tried: Collection[str], weights: Plan
     """Each step once, with its chance in all. Ruling a step out does not change the order of the rest."""
     covered = {each.step.kind for each in proposals if each.source == "sure"}
     has_sure = bool(covered)
+    spelt_out = {each.step.kind for each in proposals if _is_worded_by_rule(each, _SPECIFIC)}
+    proposals = [each for each in proposals if not _is_outline(each, spelt_out)]
     weighed = [
         replace(each, chance=_chance(each, weights, has_sure=has_sure))
         for each in proposals
@@ -73,6 +76,17 @@ def _is_vaguer(proposal: Proposal, covered: Collection[str]) -> bool:
     """A rule's general words for what a sure case says exactly."""
     is_general = proposal.rule and proposal.chance < _EXACT and proposal.advice and not proposal.advice.fix.do
     return bool(is_general) and proposal.step.kind in covered
+
+
+def _is_worded_by_rule(proposal: Proposal, chance: float) -> bool:
+    is_own_words = proposal.advice is not None and not proposal.advice.fix.do
+    return proposal.source == "rule" and proposal.chance >= chance and is_own_words
+
+
+def _is_outline(proposal: Proposal, spelt_out: Collection[str]) -> bool:
+    """A general case's first words for what a rule says of this very error."""
+    is_first = proposal.source == "general" and not proposal.place
+    return is_first and not proposal.step.commands and proposal.step.kind in spelt_out
 
 
 def _chance(proposal: Proposal, weights: PlanWeights, *, has_sure: bool) -> float:
@@ -101,6 +115,9 @@ def _merged(proposals: list[Proposal], weights: PlanWeights) -> list[Proposal]:
     merged = []
     for best, *others in groups:
         shown = min([best, *others], key=lambda each: (each.source != "sure", each.source == "ladder"))
+        if best.source == "rule" and best.chance >= _EXACT:
+            # A case allows for several causes, and the rule has read which one it is.
+            shown = replace(shown, step=shown.step.model_copy(update={"why": best.step.why}))
         # Rules overlap, and the ladder always says the same: only a case and a rule are two opinions.
         seconds = (each.chance for each in others if {each.step.basis, best.step.basis} == {"case", "rule"})
         support = weights.agreement * (1 - best.chance) * next(seconds, 0)
@@ -116,6 +133,10 @@ def _says_the_same(one: Step, other: Step) -> bool:
         return one.commands == other.commands
     if (one.case and other.case) or (one.target and other.target and one.target != other.target):
         return False
+    return _is_worded_alike(one, other)
+
+
+def _is_worded_alike(one: Step, other: Step) -> bool:
     words, others = (set(re.findall(r"\w{4,}", step.text.lower())) for step in (one, other))
     return len(words & others) > _SAME_WORDS * min(len(words), len(others))
 
@@ -167,14 +188,20 @@ def _all_of(agenda: Agenda, tried: Collection[str], weights: PlanWeights) -> lis
     """A measured step stays even if it was tried: the flaw is still there."""
     measured = {each.step.id: each for each in agenda.measured}
     commands = [each.step.commands for each in agenda.measured if each.step.commands]
-    aims = {(each.step.kind, each.step.target) for each in agenda.measured}
 
     def is_new(other: Proposal) -> bool:
         step, is_own_words = other.step, other.advice and not other.advice.fix.do
-        is_reworded = is_own_words and (step.kind, step.target) in aims
+        is_reworded = is_own_words and any(
+            each.step.kind == step.kind
+            and (each.step.target == step.target or (not step.target and _is_worded_alike(each.step, step)))
+            for each in agenda.measured
+        )
         return not (step.id in measured or step.commands in commands or is_reworded)
 
-    own = [*measured.values(), *filter(is_new, ordered(agenda.proposals, tried, weights))]
+    others = ordered(agenda.proposals, tried, weights)
+    # The doctor sees that a flag is unknown, where the log shows which one was meant.
+    sharper = [each for each in others[:1] if _is_worded_by_rule(each, _EXACT) and not is_new(each)]
+    own = [*sharper, *measured.values(), *filter(is_new, others)]
     return _with_generated(own, agenda.generated, tried)
 
 
@@ -194,6 +221,8 @@ def _with_generated(
 
 
 def _shown(steps: list[Proposal]) -> list[Proposal]:
+    if steps and steps[0].source == "rule" and steps[0].chance >= _EXACT:
+        steps = [each for each in steps if each.source not in ("weak", "likeness")]
     if steps and (steps[0].source == "sure" or steps[0].chance >= _NO_NEED_TO_GUESS):
         steps = [steps[0], *takewhile(lambda each: each.chance >= _A_GUESS, steps[1:])]
     return steps[:MOST_STEPS]

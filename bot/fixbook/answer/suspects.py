@@ -16,6 +16,7 @@ _REASONS: dict[Involvement, str] = {
     "patched": "It has put its own code into the middle of the call that failed.",
     "failed": "The log names its folder in the failure.",
     "signed": "The failure holds a name that is typical of it.",
+    "last": "It printed the last line before the start-up ended.",
     "named": "Your report names it. No traceback shows that it is at fault.",
     "guessed": "Your report seems to name it. No traceback shows that it is at fault.",
 }

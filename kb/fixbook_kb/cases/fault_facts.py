@@ -9,7 +9,7 @@ FAULT_CAPTURES = frozenset(
 )
 FAULT_FACTS = {
     "fault.addon": FactType(
-        "choice", ("raised", "called", "patched", "failed", "signed", "named", "guessed", NONE)
+        "choice", ("raised", "called", "patched", "failed", "signed", "last", "named", "guessed", NONE)
     ),
     "fault.addon_name": FactType("text"),
     "fault.app": FactType("text"),

@@ -162,7 +162,7 @@ def addon_captures(addon: Involved | None) -> dict[str, str]:
     """Only a name that was seen in a path is sure to be the folder's, and so may go into a command."""
     if not addon:
         return {}
-    is_seen = addon.part not in ("signed", "named", "guessed")
+    is_seen = addon.part not in ("signed", "last", "named", "guessed")
     return {"addon": addon.name.partition("@")[0]} | (
         {} if is_seen and "@" not in addon.name and not addon.name.endswith(".py") else {"folder": ""}
     )

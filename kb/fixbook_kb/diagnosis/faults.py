@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fixbook_kb.diagnosis.addons import known_addon, known_in, squeezed, stem
-from fixbook_kb.diagnosis.focus import FAILED_TO_LOAD, stops_mid_run
+from fixbook_kb.diagnosis.focus import FAILED_TO_LOAD, last_words, stops_mid_run
 from fixbook_kb.diagnosis.model import CodeOwner, Fault, Involved, Involvement
 from fixbook_kb.diagnosis.names import is_core_node, named_in
 from fixbook_kb.diagnosis.spelling import flags_in, misspelling
@@ -24,6 +24,10 @@ _SHORT_TEXT = 2000
 _FAILED_TO_RUN = Pattern(r"Error (?:running \w+:|executing callback|calling:|loading extension)")
 # A node's class, in an error about calling it.
 _OWN_CLASS = Pattern(r"\b([A-Z]\w{4,60})\.(?:IS_CHANGED|INPUT_TYPES|VALIDATE_INPUTS)\(")
+# Add-ons sign their lines.
+_SPEAKER = Pattern(
+    r"\[(?!INFO|WARN|ERROR|DEBUG|START|DONE|Prompt Server)([A-Za-z][\w .-]{2,40})\]|#+ Loading: ([\w-]+)"
+)
 _ABSENCE = Pattern(r"(?i)missing|not found|n['’]?t find|not find|not exist|缺失|缺少|找不到")
 _NODE_TYPE = Pattern(r"(?<![\w.])[A-Z][a-zA-Z0-9]*[a-z][A-Z]\w{2,60}")
 _NO_SUCH_NODE = Pattern(r"(?i)node\b.{0,100}(?:does not exist|not found)|Node ID .#\d")
@@ -143,6 +147,10 @@ def _fault(
         addons = _packs_of(absent, loaded)
     if is_main:
         addons += _outside_frames(reading, group, app, has_frames=bool(frames))
+    ending = last_words(reading) if is_main and not group.addon else None
+    if ending and (speaker := _SPEAKER.match(ending.text)):
+        known = known_in(name := speaker[1] or speaker[2], app)
+        addons.insert(0, Involved(name=known[0].name if known else name.strip(), part="last"))
     code = [frame for frame in frames if frame.owner != "python"]
     packages = list(dict.fromkeys(frame.name for frame in _last_packages(code)))
     text = error.text if error and (error.role is not Role.WRAPPER or not group.announcement) else None
@@ -157,7 +165,7 @@ def _fault(
             error and error.role is not Role.WARNING and not error.survived and not group.announcement
         ),
         is_partial=bool(group.addon and error and error.survived and not group.announcement),
-        stage="start" if group.announcement else _stage(frames) or ("run" if is_cut else None),
+        stage="start" if group.announcement or ending else _stage(frames) or ("run" if is_cut else None),
         addons=_distinct(addons)[:_MOST_ADDONS],
         node=(absent or _node(reading)) if is_main else None,
         is_loaded=any(addon.name in loaded for addon in addons[:1]) if loaded else None,
@@ -165,6 +173,7 @@ def _fault(
         package=packages[0] if packages else None,
         caller=packages[1] if len(packages) > 1 else None,
         misspelt=misspelling(text, flags_in(line.text for line in reading.lines)) if text else None,
+        file=code[-1].path.rpartition("/")[2] if code and code[-1].owner == "program" else None,
         source=frames[-1].source[:_SOURCE_LENGTH] or None if frames else None,
     )
 

@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 
-from fixbook_kb.logs.frames import addon_in, tracebacks
+from fixbook_kb.logs.errors.recognise import EXCEPTION
+from fixbook_kb.logs.frames import Frame, addon_in, tracebacks
 from fixbook_kb.logs.model import Error, Line, Reading, Role
 from fixbook_kb.logs.patterns import Pattern
 
 _STARTED = Pattern(
     r"\W*(?:Starting server$|To see the GUI go to|Running on local URL|Startup time:|Invoke running on)"
 )
+_STARTING = Pattern(r"\W*(?:Total VRAM \d|Prestartup times|ComfyUI startup time|Launching Web UI)")
+_PAUSED = Pattern(r"(?i)> ?pause$|^press any key")
+_GIVES_UP = Pattern(r"(?i)stopping|exiting|abort|quitting|terminat|fatal")
 FAILED_TO_LOAD = Pattern(
     r"\((?:IMPORT|PRESTARTUP) FAILED\)|Cannot import .* module for custom nodes"
     r"|Failed to execute startup-script|Skip .* module for custom nodes"
@@ -28,7 +32,28 @@ def starts_of(reading: Reading) -> dict[str | None, int]:
 def stops_mid_run(reading: Reading) -> bool:
     """ComfyUI took a prompt, and never says that it has finished."""
     marks = [line for line in reading.lines if line.text.startswith(("got prompt", "Prompt executed"))]
-    return bool(marks) and max(marks, key=lambda line: line.number).text == "got prompt"
+    return bool(marks) and max(marks, key=_number).text == "got prompt"
+
+
+def last_words(reading: Reading) -> Line | None:
+    """The last line of a start-up that ended without an exception, and without the app being up."""
+    printed = sorted((line for line in reading.lines if line.role is not Role.PROSE), key=_number)
+    if (
+        not any(_STARTING.match(line.text) for line in printed)
+        or reading.cut_short
+        or any(_STARTED.match(line.text) or line.text.startswith("got prompt") for line in reading.lines)
+    ):
+        return None
+    last = next(line for line in reversed(printed) if not _PAUSED.search(line.text))
+    others = (error for index, error in enumerate(reading.errors) if index != last.error)
+    if EXCEPTION.match(last.text) or any(error.role is not Role.WARNING for error in others):
+        return None
+    # A paste may stop anywhere, so without the launcher's pause only a farewell counts.
+    return last if last is not printed[-1] or _GIVES_UP.search(last.text) else None
+
+
+def _number(line: Line) -> int:
+    return line.number
 
 
 def focused(reading: Reading) -> Reading:
@@ -39,9 +64,18 @@ def focused(reading: Reading) -> Reading:
     """
     starts = starts_of(reading)
     root = reading.root
-    if not root or root.line > starts.get(root.file, 0) or (reading.prose and not root.survived):
-        return reading
     stacks = tracebacks(reading)
+    if root and root.line == 1 and EXCEPTION.match(root.text):
+        return reading  # It is quoted above its log.
+    is_past = not starts and _ends_past_caught_errors(reading, stacks)
+    if root and is_past:
+        starts = {root.file: max(map(_number, reading.lines)) - 1}
+    if (
+        not root
+        or (not is_past
+        and (root.line > starts.get(root.file, 0) or (reading.prose and not root.survived)))
+    ):
+        return reading
     announcements = [line for line in reading.lines if FAILED_TO_LOAD.search(line.text)]
     not_loaded = {addon_in(line.text) for line in announcements} - {None}
 
@@ -54,12 +88,13 @@ def focused(reading: Reading) -> Reading:
         is_announced = error.role is Role.ERROR and any(line.error == index for line in announcements)
         if is_announced or not_loaded.intersection(frame.name for frame in stacks.get(index, [])):
             return _NOT_LOADED
-        if _SPEED_UP.search(error.text) and not reading.prose:
+        if _SPEED_UP.search(error.text) and (is_past or not reading.prose):
             return _NOTHING
         return _RAISED if index in stacks else _OTHER if error.role is Role.WRAPPER else _REMARK
 
     ranks = list(map(importance, range(len(reading.errors))))
-    order = sorted(range(len(ranks)), key=ranks.__getitem__)
+    last = max(reading.lines, key=_number)
+    order = sorted(range(len(ranks)), key=lambda index: (ranks[index], not is_past or index != last.error))
 
     def moved_error(index: int) -> Error:
         error = reading.errors[index]
@@ -74,3 +109,14 @@ def focused(reading: Reading) -> Reading:
         return replace(line, error=order.index(line.error), role=Role.WARNING if is_demoted else line.role)
 
     return replace(reading, errors=tuple(map(moved_error, order)), lines=tuple(map(moved_line, lines)))
+
+
+def _ends_past_caught_errors(reading: Reading, stacks: dict[int | None, list[Frame]]) -> bool:
+    """A start-up that went on after its tracebacks. One that begins in an add-on was caught by it."""
+    if not any(_STARTING.match(line.text) for line in reading.lines):
+        return False
+    last = max(reading.lines, key=_number)
+    raised = [index for index in stacks if index is not None]
+    return (
+        bool(raised) and last.error not in raised and all(stacks[each][0].owner == "addon" for each in raised)
+    )

@@ -9,9 +9,10 @@ from fixbook_kb.record import Record
 # other program, a wish or a question, or too little to tell.
 Subject = Literal["fault", "healthy", "foreign", "request", "unclear"]
 # How an add-on comes into a fault. Its code raised the error; it called the code that did; it sits in the
-# middle of a call that is not its own; the app says that it failed; the error holds a name of its own; the
-# writer names it; or the writer's words sound like the name of an add-on that fixbook does not know.
-Involvement = Literal["raised", "called", "patched", "failed", "signed", "named", "guessed"]
+# middle of a call that is not its own; the app says that it failed; the error holds a name of its own; it
+# printed the last line of a start-up that ended; the writer names it;
+# or the writer's words sound like the name of an add-on that fixbook does not know.
+Involvement = Literal["raised", "called", "patched", "failed", "signed", "last", "named", "guessed"]
 CodeOwner = Literal["app", "addon", "package", "script"]
 
 
@@ -35,6 +36,7 @@ class Fault(Record):
     raised_in: CodeOwner | None = None  # The innermost frame, Python's own aside.
     package: str | None = None  # That frame's top-level module, if it is in a package.
     caller: str | None = None  # The package that called that one.
+    file: str | None = None  # The name of that frame's file, if it is the app's.
     source: str | None = None  # The code of the innermost frame, where the traceback shows it.
     misspelt: tuple[str, str] | None = None  # A word that was refused, and the one that the log offers.
     rules: dict[str, list[Hit]] = {}  # What each rule's signatures found.
@@ -47,7 +49,7 @@ class Fault(Record):
 class Diagnosis(Record):
     subject: Subject = "unclear"
     faults: list[Fault] = []  # The fatal one first.
-    started_at: int | None = None  # The line of the log at which the app is up.
+    started_at: int | None = None  # The line of the log at which the app is up, or its start-up ends.
     tried: list[str] = []  # The ids of steps that the writer has tried, with `*` for any target.
     app: str | None = None  # The app that the add-ons or the words imply, for when nothing states it.
     is_training: bool = False  # No app is known, and the report speaks of training.

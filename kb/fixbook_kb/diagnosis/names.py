@@ -39,7 +39,7 @@ _GITHUB = Pattern(r"(?:https?://)?github\.com/[\w-]{1,40}/")
 _LIST_OF_ALL = Pattern(r"(?:[\w-]{4,60}[-_][\w-]{1,60}, ){3,40}[\w-]{1,60}")
 _CAMEL_CASE = Pattern(r"(?<![\w'./\\])[A-Z][a-z]+[A-Z][A-Za-z]{3,30}(?![\w'/\\])", re.ASCII)
 _PRODUCTS = Pattern(
-    r"^Comfy|(?:UI|Trainer|Tuner|Gym|Torch|Hub|Shell|Face|Book|Pod|Force|Net|Script|Type|Error|Warning|Attention"
+    r"^(?:Comfy|Pytorch|VisualStudio)|(?:UI|Trainer|Tuner|Gym|Torch|Hub|Shell|Face|Book|Pod|Force|Net|Script|Type|Error|Warning|Attention"
     r"|Matrix|Wolf)$"
 )
 # A name in capitals, or in the form of a repository's, which is not a part of a path, a file name or a flag.
@@ -103,7 +103,7 @@ def _described(prose: str) -> list[str]:
 def _repeated(prose: str, app: str | None) -> list[str]:
     """A CamelCase name that opens the report or keeps coming up in it; with a known app, any."""
     names = [found[0] for found in _CAMEL_CASE.finditer(prose)]
-    counts = Counter(name for name in names if not _PRODUCTS.search(name) and not is_core_node(name))
+    counts = Counter(name for name in names if not _is_other_thing([name]))
     return [name for name, count in counts.most_common() if count > 1 or prose.startswith(name) or app]
 
 

@@ -2,7 +2,7 @@
 
 from fixbook_kb.diagnosis.addons import known_addon
 from fixbook_kb.diagnosis.faults import faults_of
-from fixbook_kb.diagnosis.focus import starts_of
+from fixbook_kb.diagnosis.focus import last_words, starts_of
 from fixbook_kb.diagnosis.model import Diagnosis, Fault
 from fixbook_kb.diagnosis.subject import subject_of
 from fixbook_kb.diagnosis.tried import tried_in
@@ -26,11 +26,12 @@ def diagnose(reading: Reading, app: str | None) -> Diagnosis:
     has_addon = faults[0].addon is not None
     tried = tried_in(reading.prose, app or implied, has_addon=has_addon) if reading.prose else []
     is_training = not (app or implied) and bool(_TRAINING.search(reading.text.lower()))
+    ending = last_words(reading)
     return Diagnosis(
         subject=subject,
         faults=faults,
         tried=tried,
-        started_at=min(starts_of(reading).values(), default=None),
+        started_at=min(starts_of(reading).values(), default=ending.number if ending else None),
         app=implied,
         is_training=is_training,
     )

@@ -21,7 +21,7 @@ _NEAR_OUR_FIELD = Pattern(
     r"cuda|vram|nvidia|upscal|\b(?:nodes?|workflows?|extensions?|plugins?|scripts?|add-?ons?|models?|checkpoints?|train\w*"
     r"|generat\w+|images?|pictures?|videos?|gpus?|caption\w*|datasets?|epochs?|python\w*|pip|venv"
     r"|requirements|masks?|flux|wan|qwen|manager|forge|sd|ui|gui|frontend|subgraphs?|queue|render\w*"
-    r"|embeddings?|\w+\.py)\b|节点|節點|工作流|插件|模型|训练|訓練|生成|图|圖|显存|ノード|学習|モデル|노드"
+    r"|embeddings?|\w+\.(?:py|toml))\b|节点|節點|工作流|插件|模型|训练|訓練|生成|图|圖|显存|ノード|学習|モデル|노드"
     r"|학습|модел|генерац|нод[аыу]",
     re.ASCII,
 )

@@ -196,3 +196,25 @@ def test_nothing_that_a_report_makes_up_gets_into_a_command(healthy):
 def test_a_damaged_install_section_is_named(healthy):
     with pytest.raises(BadInput, match=r"install\.addons"):
         read_doctor(json.dumps({**healthy, "install": {"addons": 3}}))
+
+
+def test_the_flag_that_was_meant_comes_before_removing_the_unknown_one(book, tmp_path):
+    app = healthy_install(tmp_path / "ComfyUI")
+    report = examine(app, trial=False, launcher=write(app / "go", "python main.py --low-vram"))
+    steps = book.ask(f"main.py: error: unrecognized arguments: --low-vram\n{as_block(report)}").steps
+    assert "--lowvram" in steps[0].text
+    assert steps[1].id == "remove-flag:low-vram"
+
+
+def test_the_doctor_and_a_rule_do_not_both_say_to_free_the_port(book, broken):
+    steps = book.ask(f"OSError: [Errno 98] Address already in use\n{broken}").steps
+    assert sum("other copy" in step.text for step in steps) == 1
+
+
+def test_an_edited_file_is_the_cause_only_of_an_error_that_is_raised_in_it(book, broken):
+    def first(path):
+        return book.ask(traceback("KeyError: 'lamp'", path) + f"\n{broken}").steps[0]
+
+    (edited, *_) = read_doctor(broken).install.edited
+    assert "git stash" in first(edited).text
+    assert "git stash" not in first("elsewhere.py").text

@@ -112,6 +112,33 @@ def test_an_addon_that_did_not_load_comes_before_remarks_and_lost_parts():
     ]
 
 
+CAUGHT = """Traceback (most recent call last):
+  File "/ComfyUI/custom_nodes/Tide/__init__.py", line 3, in <module>
+ModuleNotFoundError: No module named 'triton'
+"""
+
+
+@pytest.mark.parametrize(
+    ("ending", "stage", "addons"),
+    [
+        ("[Lantern] The lamps are missing, stopping.\n", "start", [("Lantern", "last")]),
+        (CAUGHT + "[Lantern] The lamps are missing, stopping.\n", "start", [("Lantern", "last")]),
+        (
+            "[Lantern] Loading\nC:\\ComfyUI>pause\nPress any key to continue . . .\n",
+            "start",
+            [("Lantern", "last")],
+        ),
+        ("Device: cuda:0\nC:\\ComfyUI>pause\n", "start", []),
+        ("[Lantern] Loading\n", None, []),
+    ],
+)
+def test_a_start_up_that_ends_without_an_error_points_to_who_spoke_last(ending, stage, addons):
+    fault = diagnosis("Total VRAM 8192 MB, total RAM 32694 MB\n" + BANNER + ending).faults[0]
+    assert fault.stage == stage
+    assert "triton" not in (fault.error or "")
+    assert [(each.name, each.part) for each in fault.addons if each.part != "named"] == addons
+
+
 def test_the_faults_that_are_kept_are_few_and_small():
     log = (
         "".join(failed_import(f"Pack{'x' * n}", f"KeyError: '{'y' * 1500}{n}'") for n in range(60)) + STARTED
@@ -128,6 +155,7 @@ def test_the_faults_that_are_kept_are_few_and_small():
         (BANNER + STARTED + "got prompt\nPrompt executed in 2.00 seconds\n", "comfyui", "healthy"),
         (BANNER + STARTED + "got prompt\nRequested to load Flux\n", "comfyui", "fault"),
         ("My pictures are all grey, what is wrong?\n" + BANNER + STARTED, "comfyui", "fault"),
+        (f"{ERROR}\n{BANNER}{STARTED}", "comfyui", "fault"),
         ("ComfyUI 一运行就报错", "comfyui", "fault"),
         ("Could you please add support for video masks? ComfyUI can't do that yet.", "comfyui", "request"),
         ("Thanks, I think ComfyUI works great now!", "comfyui", "request"),

@@ -21,6 +21,7 @@ class FaultSetting(NamedTuple):
     addons: Sequence[str] = ()
     modules: Sequence[str] = ()  # Of the packages that it was raised in.
     files: Sequence[str] = ()  # The model files that the report mentions.
+    raised_at: str = ""  # The name of the app's file that raised it.
 
 
 def _modules_of(package: str) -> set[str]:
@@ -42,6 +43,7 @@ def _by_names(flaw: Flaw, scene: FaultSetting) -> int:
     modules = {module for package in flaw.packages for module in _modules_of(package)}
     is_named = any(_has_word(message, module) for module in modules)
     points = CAUSE * (is_named or any(_has_word(scene.error, word) for word in flaw.words))
+    points += CAUSE * any(word.rpartition("/")[2] == scene.raised_at for word in flaw.words if word)
     points += not modules.isdisjoint(scene.modules)
     if not flaw.addons:
         return points
