@@ -72,9 +72,13 @@ class Vetting:
                 return None
             why = "" if re.search(_ROUTINE_COMMAND, idea.why) else idea.why
             idea = idea.model_copy(update={"text": "", "why": why})
-        elif idea.kind == "report-upstream" or len(idea.text.encode()) < 12:
+        elif idea.kind == "report-upstream" or len(idea.text.encode()) < 12 or self._is_echo(idea.text):
             return None
         return idea if advice_of(idea, self.machine) else None
+
+    def _is_echo(self, text: str) -> bool:
+        """A weak model repeats the report, and so does one that obeys it."""
+        return text.lower().rstrip(".。") in self.told.lower()
 
     def _links_are_safe(self, words: str) -> bool:
         addresses = [each.rstrip(".,;:/") for each in re.findall(_ADDRESS, words)]
@@ -98,7 +102,9 @@ class Vetting:
             return package_name(idea.target) in known - set(table("pip")["brings_torch"].split())
         if "addon" in (_action(idea, machine) or ""):
             is_known = known_addon(idea.target, machine.environment.app) is not None
-            return is_known or (len(idea.target) > 2 and idea.target.lower() in told)
+            return is_known or (
+                len(idea.target) > 2 and idea.target.lower() in told and not _is_app(idea, machine)
+            )
         return True
 
 
@@ -123,10 +129,14 @@ def advice_of(idea: Idea, machine: Machine) -> Advice | None:
 def _action(idea: Idea, machine: Machine) -> WayAction | None:
     if idea.kind != "install-requirements":
         return _ACTIONS.get(idea.kind)
-    is_the_apps = idea.target.lower() in ("", "app", "requirements", "requirements.txt") or any(
-        idea.target.lower() in (app.id, app.name.lower()) for app in machine.apps
+    is_the_apps = idea.target.lower() in ("", "app", "requirements", "requirements.txt") or _is_app(
+        idea, machine
     )
     return "install-requirements" if is_the_apps else "install-addon-requirements"
+
+
+def _is_app(idea: Idea, machine: Machine) -> bool:
+    return any(idea.target.lower() in (app.id, app.name.lower()) for app in machine.apps)
 
 
 def _fix(idea: Idea, machine: Machine) -> Fix | None:

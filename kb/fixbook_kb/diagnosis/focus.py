@@ -70,10 +70,8 @@ def focused(reading: Reading) -> Reading:
     is_past = not starts and _ends_past_caught_errors(reading, stacks)
     if root and is_past:
         starts = {root.file: max(map(_number, reading.lines)) - 1}
-    if (
-        not root
-        or (not is_past
-        and (root.line > starts.get(root.file, 0) or (reading.prose and not root.survived)))
+    if not root or (
+        not is_past and (root.line > starts.get(root.file, 0) or (reading.prose and not root.survived))
     ):
         return reading
     announcements = [line for line in reading.lines if FAILED_TO_LOAD.search(line.text)]

@@ -112,6 +112,8 @@ def test_nonsense_leaves_the_normal_answer_with_a_notice(told, fake_chat, reply)
         {"kind": "change-package-version", "target": "torch", "version": "2.1.0"},
         {"kind": "change-package-version", "target": "numpy", "version": "1; echo"},
         {"kind": "install-addon", "target": "ComfyUI-Made-Up"},
+        {"kind": "roll-back-addon", "target": "comfyui"},
+        {"text": "The shuttle left the warp."},
         {"kind": "report-upstream"},
     ],
 )

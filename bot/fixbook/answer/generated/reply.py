@@ -44,7 +44,7 @@ def read_reply(reply: Mapping[str, Any], briefing: Briefing, link_hosts: Collect
     return ModelReply(
         Generated(
             ideas=[*earlier.ideas, *ideas[:MOST_IDEAS]],
-            language=earlier.language or (language if is_a_name else None),
+            language=earlier.language or (language if is_a_name and "user_wrote" in briefing.data else None),
             rounds_left=earlier.rounds_left - 1,
         )
     )

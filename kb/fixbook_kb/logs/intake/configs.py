@@ -22,6 +22,7 @@ _GARBLED_PATH = re.compile(
 
 def config_in(text: str, *, is_file: bool) -> TrainerConfig | None:
     """None unless all of the text is a config. Only a file is blamed for being cut short."""
+    text = text.replace("\xa0", " ")  # As copied from a web page.
     if not re.match(r"\s*(?:\[\s*)?\{", text) and not _has_its_form(text):
         return None
     broken_line = None

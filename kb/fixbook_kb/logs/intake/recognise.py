@@ -39,6 +39,10 @@ def node_map_in(text: str) -> NodeMap | None:
 
 def part_of(text: str, name: str | None) -> Part:
     """The text, less the workflow in it. Raises `BadInput` for a file that is a damaged workflow."""
+    if (bare := text.strip()).startswith("```") and bare.endswith("```") and bare.count("```") == 2:
+        inside = part_of(re.sub(r"^```(?:\w{0,9}\n)?", "", bare[:-3]), name)
+        if not inside.text:
+            return inside
     if found := _without_workflow(text, is_file=name is not None):
         return Part(found[0], name, (found[1],) if found[1] else ())
     if len(text) > MAX_CONFIG_BYTES:

@@ -133,6 +133,7 @@ def test_what_is_kept_of_a_huge_workflow_is_small_and_says_so():
     ("text", "app", "settings"),
     [
         (KOHYA, "kohya_ss", {"network_dim": "32", "mixed_precision": "fp16", "cache_latents": "true"}),
+        (f"```yaml\n{AI_TOOLKIT}```".replace(": ", ":\xa0"), "ai-toolkit", {"batch_size": "1"}),
         (AI_TOOLKIT, "ai-toolkit", {"batch_size": "1"}),
         (
             '{"training_method": "LORA", "base_model_name": "marta/base"}',
