@@ -78,21 +78,20 @@ class Fitter:
             what := _what(fix, filler)
         ):
             return None
-        remark = f"{filler.text(fix.text)} " if fix.do and fix.text else ""
-        unstated = [each for each in open_ones if not is_stated(each, remark + what.text, machine.apps)]
+        whole = _with_remark(what.text, filler.text(fix.text)) if fix.do else what.text
+        unstated = [each for each in open_ones if not is_stated(each, whole, machine.apps)]
         if len(unstated) > _MOST_PROVISOS:
             return None
         opening = " and ".join(dict.fromkeys(proviso(each, machine.apps) for each in unstated))
         unconfirmed = [fact for each in open_ones for fact in checks[each].unknown_facts]
         target = _target(fix, filler)
         opening = f"If {opening}: " if opening and fix.is_to_try else ""
-        # The profile's words are the step. The case's remark before them goes where there is no room.
-        has_room = len(opening + remark + what.text) <= MAX_STEP_LENGTH
+        has_room = len(opening + whole) <= MAX_STEP_LENGTH
         return Advice(
             fix=fix,
             step_id=_step_id(case, fix, target),
             target=target,
-            text=opening + (remark if has_room else "") + what.text,
+            text=opening + (whole if has_room else what.text),
             commands=what.commands,
             warning=" ".join(filter(None, [filler.text(fix.warning or ""), what.warning])) or None,
             unconfirmed=unconfirmed,
@@ -115,6 +114,11 @@ class Fitter:
 
 def _is_risky(condition: str) -> bool:
     return any(clause.fact in _RISKY_TO_ASSUME for clause in parse_condition(condition))
+
+
+def _with_remark(action: str, remark: str) -> str:
+    refers_back = remark.startswith(("This ", "That ", "It ", "Its ", "They "))
+    return (f"{action} {remark}" if refers_back else f"{remark} {action}").strip()
 
 
 def _needs_a_card(fix: Fix, case: Case) -> bool:

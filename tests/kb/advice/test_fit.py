@@ -146,3 +146,8 @@ def test_a_remark_gives_way_to_the_condition_and_the_action():
     [known], [unknown] = advice(case, {"gpu.vendor": "amd"}), advice(case)
     assert known.text.startswith("Old.")
     assert unknown.text.startswith("If your card is from AMD: Update")
+
+
+def test_a_remark_about_the_action_follows_it():
+    [step] = advice(case_with({"do": "update-app", "text": "This takes a minute."}))
+    assert step.text.startswith("Update") and step.text.endswith(". This takes a minute.")

@@ -76,7 +76,7 @@ _COUNT = (
     rf"\b(?:have|has|got|own|only) (?:only |just )?({'|'.join(_COUNTS)}) "
     r"(?:gpus?|(?:graphics|video) cards?)\b"
 )
-# Their own word for it. "It says that I have no GPU" and "no GPU is found" are the complaint of those with one.
+# Only their own word counts: "it says that I have no GPU" is the complaint of somebody with one.
 _NO_CARD = (
     r"(?:^|[.!?,;]\s+)(?:(?:i|we|(?:my|our|this|the) (?:\w+ )?(?:pc|computer|laptop|server|machine|vm)) "
     r"(?:(?:have|has) no|(?:do|does) ?n[o'’]?t (?:have|own) (?:a|any))) (?:gpu|(?:graphics|video) card)"
