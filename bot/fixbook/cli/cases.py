@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from fixbook.book import Fixbook
+from fixbook.cli import live_cases
 from fixbook.cli.progress import progress_bar
 from fixbook.cli.render import print_case
 from fixbook_kb.cases.library import Disabled, load_library
@@ -30,11 +31,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     lint.add_argument(
         "paths", nargs="*", type=Path, metavar="PATH", help="files or folders; by default, all cases"
     )
+    live_cases.configure(actions)
 
 
 def run(arguments: argparse.Namespace) -> int:
     book = Fixbook(arguments.settings, progress=progress_bar)
-    return {"list": _list, "show": _show, "new": _new, "lint": _lint}[arguments.action](book, arguments)
+    actions = {"list": _list, "show": _show, "new": _new, "lint": _lint}
+    return actions.get(arguments.action, live_cases.run)(book, arguments)
 
 
 def _library(book: Fixbook) -> list[Case]:

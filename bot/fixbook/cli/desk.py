@@ -11,7 +11,7 @@ from fixbook.cli import replies
 from fixbook.cli.page import Screen
 from fixbook.cli.progress import progress_bar
 from fixbook.curation.activity import Activity
-from fixbook.curation.desk import DEFAULT_DAYS, DEFAULT_ERRORS, Desk
+from fixbook.curation.desk import DEFAULT_DAYS, DEFAULT_ERRORS, Cures, Desk
 from fixbook.hosting.connect import open_database
 from fixbook_kb.problems import BadInput
 
@@ -28,7 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     activity = actions.add_parser("activity", help="questions, answers and votes by day")
     activity.add_argument("--days", type=int, default=DEFAULT_DAYS, metavar="N", help="how many")
     endings = actions.add_parser("endings", help="how conversations ended, and which steps cured")
-    for action in (unanswered, cases, activity, endings):
+    steps = actions.add_parser("steps", help="the steps that fail most")
+    for action in (unanswered, cases, activity, endings, steps):
         action.add_argument("--json", action="store_true", help="print it as JSON")
     replies.configure(actions)
 
@@ -42,7 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
             _endings(Activity(database), arguments)
             return 0
         desk = Desk(Fixbook(arguments.settings, progress=progress_bar), Activity(database))
-        {"unanswered": _unanswered, "cases": _cases, "activity": _activity}[arguments.action](desk, arguments)
+        actions = {"unanswered": _unanswered, "cases": _cases, "activity": _activity, "steps": _steps}
+        actions[arguments.action](desk, arguments)
     return 0
 
 
@@ -93,6 +95,19 @@ def _cases(desk: Desk, arguments: argparse.Namespace) -> None:
         page.line(f"{case.checked}  {case.case}", indent=2)
 
 
+def _steps(desk: Desk, arguments: argparse.Namespace) -> None:
+    steps = desk.failing_steps()
+    if arguments.json:
+        _print_json([asdict(step) for step in steps])
+        return
+    page = Screen(sys.stdout)
+    for step in steps:
+        page.paragraph(step.text, bullet=f"{step.failed:5}x  ")
+        page.line(f"worked for {step.worked}" + f", in {step.case}" * bool(step.case), "dim", indent=8)
+    if not steps:
+        print("Nobody has said that a step failed.", file=sys.stderr)
+
+
 def _activity(desk: Desk, arguments: argparse.Namespace) -> None:
     days = desk.days(arguments.days)
     if arguments.json:
@@ -114,7 +129,9 @@ def _endings(activity: Activity, arguments: argparse.Namespace) -> None:
     for each in endings:
         how = f"cured by {each.step or 'none of the steps'}" if each.cured else "handed over to people"
         page.line(f"{each.conversations:5}x  {how}" + (f" ({each.case})" if each.case else ""))
-    if not endings:
+    if (cures := Cures.of(endings)).ended:
+        page.line(f"Cured: {cures.cured} of the {cures.ended} that ended, {cures.cured / cures.ended:.0%}")
+    else:
         print("No conversation has ended yet.", file=sys.stderr)
 
 

@@ -57,7 +57,7 @@ def _replies(database: Database, arguments: argparse.Namespace) -> None:
             raise BadInput("name the reply's ID, from `fixbook desk replies`")
         _list(approvals.waiting(), as_json=arguments.json)
         return
-    text = _read(arguments.edit) if arguments.edit else None
+    text = read_file_or_stdin(arguments.edit) if arguments.edit else None
     if arguments.drop:
         held = approvals.drop(id)
     elif arguments.send:
@@ -74,7 +74,7 @@ def _replies(database: Database, arguments: argparse.Namespace) -> None:
         Screen(sys.stdout).line(held.text or f"This reply has ended ({held.state}). {held.note}".strip())
 
 
-def _read(name: str) -> str:
+def read_file_or_stdin(name: str) -> str:
     try:
         return decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
     except OSError as failure:

@@ -140,11 +140,13 @@ class Activity:
                 [name, _hashed(person), *how, int(time.time())],
             )
 
-    def endings(self) -> list[EndingCount]:
-        """The commonest first."""
-        with self._database.transaction() as transaction:
+    def endings(self, days: int | None = None) -> list[EndingCount]:
+        """The commonest first. `days` keeps to the last ones, today included."""
+        with self._database.reading() as transaction:
             rows = transaction.execute(
-                "SELECT cured, case_id, step, COUNT(*) FROM endings GROUP BY 1, 2, 3 ORDER BY 4 DESC, 3"
+                """SELECT cured, case_id, step, COUNT(*) FROM endings WHERE created >= ?
+                GROUP BY 1, 2, 3 ORDER BY 4 DESC, 3""",
+                [_start_of(days)],
             )
             return [EndingCount(bool(cured), *rest) for cured, *rest in rows.fetchall()]
 
@@ -154,10 +156,12 @@ class Activity:
                 "DELETE FROM votes WHERE answer = ? AND person = ?", [answer, _hashed(person)]
             )
 
-    def votes(self) -> list[FixVotes]:
+    def votes(self, days: int | None = None) -> list[FixVotes]:
         with self._database.reading() as transaction:
             rows = transaction.execute(
-                "SELECT case_id, fix, SUM(worked), SUM(1 - worked) FROM votes GROUP BY 1, 2 ORDER BY 1, 2"
+                """SELECT case_id, fix, SUM(worked), SUM(1 - worked) FROM votes WHERE created >= ?
+                GROUP BY 1, 2 ORDER BY 1, 2""",
+                [_start_of(days)],
             )
             return [FixVotes(*row) for row in rows.fetchall()]
 
@@ -195,6 +199,10 @@ class Activity:
             transaction.execute("DELETE FROM unanswered WHERE created < ?", [now - errors_days * DAY])
             for table in ("votes", "endings"):
                 transaction.execute(f"DELETE FROM {table} WHERE created < ?", [now - votes_days * DAY])
+
+
+def _start_of(days: int | None) -> int:
+    return (int(time.time()) // DAY - days + 1) * DAY if days else 0
 
 
 def _hashed(person: str) -> str:

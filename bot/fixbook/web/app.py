@@ -10,7 +10,7 @@ from aiohttp import web
 from fixbook.hosting.database import StoreUnavailable
 from fixbook.service import Service
 from fixbook.web import answers, api, pages
-from fixbook.web.desk import install_desk
+from fixbook.web.desk.install import install_desk
 from fixbook.web.middleware import add_safety_headers, observe
 from fixbook.web.site import SITE, Site
 from fixbook_kb.limits import MAX_REPORT_BYTES

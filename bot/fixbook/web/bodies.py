@@ -72,7 +72,7 @@ class Body:
         with _readable():
             return Form({name: value.encode() for name, value in parse_qsl(text, max_num_fields=_MAX_FIELDS)})
 
-    async def form(self) -> Form:
+    async def form(self, *, most_fields: int = _MAX_FIELDS) -> Form:
         """A form that may hold a whole report."""
         if not self.is_multipart:
             return await self.plain_form()
@@ -80,19 +80,19 @@ class Body:
         form = Form()
         with _readable():
             async with asyncio.timeout_at(self._deadline):
-                async for part in self._parts():
+                async for part in self._parts(most_fields):
                     _add(form, part, await self._drain(part.read_chunk, _MAX_MULTIPART_BYTES))
         return form
 
-    async def _parts(self) -> AsyncIterator[BodyPartReader]:
+    async def _parts(self, most: int) -> AsyncIterator[BodyPartReader]:
         reader = await self._request.multipart()
-        for _ in range(_MAX_FIELDS):
+        for _ in range(most):
             if (part := await reader.next()) is None:
                 return
             if not isinstance(part, BodyPartReader):
                 raise BadInput("A form cannot hold another form.")
             yield part
-        raise LimitExceeded(f"The form has more than the limit of {_MAX_FIELDS - 1} fields.")
+        raise LimitExceeded(f"The form has more than the limit of {most - 1} fields.")
 
     async def _drain(self, read: Callable[[int], Awaitable[bytes]], limit: int) -> bytes:
         chunks = []
@@ -120,7 +120,7 @@ class Body:
 
 def _add(form: Form, part: BodyPartReader, data: bytes) -> None:
     # `curl -F env=@report.txt` sends a field as a file.
-    if part.filename is None or part.name in ("env", "facts"):
+    if part.filename is None or part.name in ("env", "facts", "ruled_out"):
         form.fields[part.name or ""] = data
     elif part.filename or data:  # A browser sends an empty part for a file box that was left empty.
         if len(form.files) == MAX_FILES:

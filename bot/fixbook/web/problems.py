@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from fixbook.curation.drafts import UnknownDraft
+from fixbook.curation.approvals import ReplyChanged
+from fixbook.curation.drafts import DraftChanged, UnknownDraft
+from fixbook.curation.live import CaseChanged, UnknownCase
 from fixbook.hosting.database import StoreUnavailable
 from fixbook.hosting.lanes import Busy
 from fixbook_kb.problems import BadInput, FixbookError, LimitExceeded
@@ -19,6 +21,10 @@ class NotFound(FixbookError):
 
 class Forbidden(FixbookError):
     """A form that did not come from our own page."""
+
+
+class NotWritten(FixbookError):
+    """The disk is full or read-only. Only for maintainers, as it names a path."""
 
 
 class TooSlow(FixbookError):
@@ -42,9 +48,14 @@ _STATUSES = (
     (Forbidden, 403),
     (NotFound, 404),
     (UnknownDraft, 404),
+    (UnknownCase, 404),
     (TooSlow, 408),
+    (CaseChanged, 409),
+    (DraftChanged, 409),
+    (ReplyChanged, 409),
     (LimitExceeded, 413),
     (BadInput, 400),
+    (NotWritten, 507),
 )
 _TEXTS = {404: "There is nothing at this address.", 405: "This address does not take that method."}
 _SOON = {"Retry-After": "10"}

@@ -69,3 +69,8 @@ def multipart(*files, **fields):
 
 def hidden(page, name):
     return re.search(rf'name="{name}" value="([^"]+)"', page)[1]
+
+
+async def sign_in(client):
+    """Gives the key that the session's forms carry."""
+    return hidden(await (await client.post("/desk/sign-in", data={"token": TOKEN})).text(), "form_key")

@@ -8,7 +8,6 @@ import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 from tests.bot.web.servers import COMMAND, HTML, KNOWN, LOG, TOKEN, UNKNOWN, serving, site_of
-from tests.kiln import finished
 from tests.library import AMBIGUOUS
 from tests.support import missing
 
@@ -208,6 +207,8 @@ async def test_pasted_html_stays_text_for_users_and_maintainers(visit):
     await sign_in(page)
     await shows_text_only(".entries samp")
     await press(page, "Start a draft")
+    await expect(page.get_by_label("Error lines")).to_have_value(error)
+    await press(page, "TOML")
     await expect(page.get_by_label("The case file")).to_have_value(re.compile("</textarea><img"))
     await page.goto("/desk/drafts")
     await shows_text_only(".listing")
@@ -218,8 +219,16 @@ async def test_a_maintainer_writes_a_case_without_scripts(visit):
     await ask(page, UNKNOWN)
     await sign_in(page)
     await press(page, "Start a draft")
-    editor = page.get_by_label("The case file")
-    await editor.fill(finished(await editor.input_value()))
+    await page.get_by_label("Title").fill("The rudder cable has snapped")
+    await page.keyboard.press("Enter")
+    await expect(page.locator(".checks")).to_contain_text("Saved. Before it can be accepted")
+    await page.get_by_label("Cause").fill("The cable wore through.")
+    await page.get_by_label("Sources").fill("The pilot's own report")
+    await page.get_by_label("What to do").fill("Land at once.")
+    await press(page, "Add a fix")
+    await page.get_by_role("group", name="Fix 2").get_by_label("What to do").fill("Splice the cable.")
+    await press(page, "Move fix 2 up")
+    await expect(page.get_by_label("What to do").first).to_have_value("Splice the cable.")
     await page.get_by_label("Try it on a log").fill(UNKNOWN)
     await press(page, "Try")
     await expect(page.locator("#trial")).to_contain_text("This draft leads the answer")
@@ -228,6 +237,38 @@ async def test_a_maintainer_writes_a_case_without_scripts(visit):
     await page.goto("/")
     await ask(page, UNKNOWN)
     await expect(page.locator(".current")).to_contain_text("Splice the cable.")
+
+
+async def test_a_live_case_is_edited_through_an_expired_sign_in_then_withdrawn_and_restored(visit, server):
+    def step():
+        return [each.text for each in site_of(server).book.ask(KNOWN).steps[:1]]
+
+    page = await visit()
+    await sign_in(page)
+    await page.goto("/desk/cases?q=kettle")
+    await page.get_by_role("link", name="The kettle is empty").first.click()
+    await page.get_by_role("link", name="Edit").click()
+    await page.get_by_label("What to do").first.fill('Fill it with "cold" water.')
+    async with page.expect_event("dialog") as leaving:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        await page.get_by_role("link", name="Drafts").click(no_wait_after=True)
+    assert (await leaving.value).type == "beforeunload"
+    await page.context.clear_cookies()
+    await press(page, "Publish")
+    await page.get_by_label("The desk's token").fill(TOKEN)
+    await press(page, "Sign in")
+    await expect(page.get_by_label("What to do").first).to_have_value('Fill it with "cold" water.')
+    assert step() == ["Fill it."]
+    await page.get_by_role("button", name="Publish").dblclick()
+    await expect(page.locator(".added")).to_contain_text("cold")
+    assert step() == ['Fill it with "cold" water.']
+    await press(page, "Withdraw")
+    await expect(page.locator("main")).to_contain_text("answers nobody")
+    assert step() == []
+    await press(page, "Restore")
+    await press(page, "Go back to version 1")
+    await expect(page.locator(".entries > li")).to_have_count(5)
+    assert step() == ["Fill it."]
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -244,7 +285,8 @@ async def test_every_page_fits_a_phone_and_is_legible(visit, scheme):
     await sign_in(page)
     await press(page, "Start a draft")
     await page.wait_for_url("**/drafts/*")
-    for address in [*addresses, page.url, "/desk", "/desk/drafts", "/desk/cases", "/desk/activity"]:
+    desk = ["", "/drafts", "/cases", "/cases/kettle-empty", "/replies", "/activity"]
+    for address in [*addresses, page.url, *(f"/desk{each}" for each in desk)]:
         await page.goto(address)
         assert await page.evaluate("document.documentElement.scrollWidth") <= 320, address
         assert await page.evaluate(LOWEST_CONTRAST) >= 4.5, address

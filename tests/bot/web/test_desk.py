@@ -3,17 +3,19 @@ import json
 import re
 import time
 import tomllib
+from contextlib import closing
 from datetime import UTC, date, datetime
 from html import unescape
 
 import pytest
 
-from fixbook import BadInput
+from fixbook import BadInput, Settings
 from fixbook.curation.desk import Day
-from fixbook.web.chart import stacked
-from fixbook.web.sessions import SESSION_SECONDS, Sessions
+from fixbook.hosting.connect import open_database
+from fixbook.web.desk.chart import stacked
+from fixbook.web.desk.sessions import SESSION_SECONDS, Sessions
 from tests import kiln
-from tests.bot.web.servers import KNOWN, TOKEN, UNKNOWN, hidden, multipart, serving, site_of
+from tests.bot.web.servers import KNOWN, TOKEN, UNKNOWN, hidden, multipart, serving, sign_in, site_of
 from tests.library import AMBIGUOUS, write_case
 from tests.support import run_fixbook
 
@@ -26,8 +28,10 @@ async def desk(tmp_path):
         yield client
 
 
-async def sign_in(client):
-    return hidden(await (await client.post("/desk/sign-in", data={"token": TOKEN})).text(), "form_key")
+@pytest.fixture
+def database(tmp_path, database_url):
+    with closing(open_database(Settings(home=tmp_path, database_url=database_url))) as database:
+        yield database
 
 
 async def ask(client, *texts):
@@ -45,9 +49,9 @@ async def test_without_a_token_there_is_no_desk(client):
     assert (await client.post("/desk/sign-in", data={"token": ""})).status == 404
 
 
-def test_a_short_token_is_refused():
+def test_a_short_token_is_refused(database):
     with pytest.raises(BadInput, match="16 characters"):
-        Sessions("hunter2")
+        Sessions("hunter2", database)
 
 
 async def test_every_address_needs_a_session_and_every_form_its_key(desk):
@@ -83,20 +87,28 @@ async def test_the_cookie_is_hidden_from_scripts_and_secure_behind_tls(tmp_path)
     assert TOKEN not in cookie
 
 
-def test_a_session_ends_with_time_or_with_the_token(monkeypatch):
-    session = Sessions(TOKEN).start()
-    assert Sessions(TOKEN).is_valid(session)
-    assert not Sessions(TOKEN).is_valid(f"9{session}")
-    assert not Sessions(f"{TOKEN}-2").is_valid(session)
-    assert not Sessions(TOKEN).is_form_key(Sessions(TOKEN).start(), Sessions(TOKEN).form_key(session))
+def test_a_session_ends_with_time_with_the_token_or_on_any_replica(monkeypatch, database):
+    sessions, replica = Sessions(TOKEN, database), Sessions(TOKEN, database)
+    session, other = sessions.start(), sessions.start()
+    assert replica.is_valid(other)
+    replica.end(other)
+    assert sessions.is_valid(session) and not sessions.is_valid(other)
+    assert not sessions.is_valid(f"9{session}")
+    assert not Sessions(f"{TOKEN}-2", database).is_valid(session)
+    assert not sessions.is_form_key(other, sessions.form_key(session))
     later = time.time() + SESSION_SECONDS + 1
     monkeypatch.setattr(time, "time", lambda: later)
-    assert not Sessions(TOKEN).is_valid(session)
+    assert not sessions.is_valid(session)
 
 
-async def test_signing_out_closes_the_desk(desk):
-    await desk.post("/desk/sign-out", data={"form_key": await sign_in(desk)})
-    assert (await desk.get("/desk")).status == 403
+async def test_signing_out_closes_the_desk_also_to_a_copy_of_the_cookie(desk):
+    key = await sign_in(desk)
+    copy = {"Cookie": f"fixbook_desk={next(iter(desk.session.cookie_jar)).value}"}
+    await desk.post("/desk/sign-out", data={"form_key": key})
+    assert (await desk.get("/desk", headers=copy)).status == 403
+    assert (
+        await desk.post("/desk/drafts", data={"form_key": key, "error": UNKNOWN}, headers=copy)
+    ).status == 403
 
 
 async def test_an_unanswered_error_becomes_a_draft_and_then_a_live_case(tmp_path, database_url):
@@ -117,7 +129,7 @@ async def test_an_unanswered_error_becomes_a_draft_and_then_a_live_case(tmp_path
 
         unfinished = await press("accept", draft + "# my note\n")
         assert unfinished.status == 400
-        assert "fixes[0]" in await unfinished.text()
+        assert "fixes[0]: a fix needs" in await unfinished.text()
         assert "# my note" in await (await desk.get(editor.url.path)).text()
         assert (await press("try", "not toml", log=UNKNOWN)).status == 400
 
@@ -141,7 +153,7 @@ async def test_an_unanswered_error_names_the_case_that_it_may_be(desk):
     await ask(desk, UNKNOWN)
     await sign_in(desk)
     page = await (await desk.get("/desk")).text()
-    assert re.findall(r'It may be <a href="/cases/([\w-]+)"', page) == [unsure.matches[0].id]
+    assert re.findall(r'It may be <a href="/desk/cases/([\w-]+)"', page) == [unsure.matches[0].id]
 
 
 async def test_a_rejected_draft_is_gone(desk):
@@ -173,6 +185,23 @@ async def test_failing_fixes_and_old_cases_are_listed_on_the_page_and_in_the_ter
     assert [(fix["text"], fix["failed"], fix["worked"]) for fix in listed["failing"]] == [(pan.text, 3, 1)]
     assert listed["stale"][0] == {"case": "old-urn", "title": "The urn", "checked": "2020-01-01"}
     assert "kettle-empty: failed 3, worked 1" in (await in_terminal(tmp_path, "cases")).stdout
+
+
+async def test_the_share_that_was_cured_and_the_steps_that_fail_most(desk, tmp_path):
+    for turns in (["worked"], ["failed", "worked"], ["hand-over"], []):
+        address = (await desk.post("/", data={"text": KNOWN})).url.path
+        for button in turns:
+            await desk.post(f"{address}/turn", data={"button": button})
+    for person in "ab":
+        site_of(desk).service.activity.vote(answer="", person=person, case="", fix="update-app", worked=False)
+    await sign_in(desk)
+    page = await (await desk.get("/desk/activity")).text()
+    assert "67%" in page and "2 of 3" in page
+    assert re.findall(r"(\d+)×</span>\s*<div>(?:<samp>)?(.*?)<", page) == [
+        ("2", "update-app"),
+        ("1", "Fill it."),
+    ]
+    assert "2x  update-app" in (await in_terminal(tmp_path, "steps")).stdout
 
 
 async def test_the_terminal_sees_the_servers_errors_and_drafts_one(tmp_path, database_url):

@@ -96,6 +96,14 @@ function enhanceAsking(form) {
   addEventListener("pageshow", () => Object.assign(button, { textContent: label, disabled: false }));
 }
 
+// The browser asks before a page with unsaved words is left.
+function guardTyping(form) {
+  form.addEventListener("input", () => { form.dataset.typed = "unsaved"; });
+  form.addEventListener("submit", () => { form.dataset.typed = ""; });
+  addEventListener("beforeunload", (event) => { if (form.dataset.typed) event.preventDefault(); });
+}
+
+document.querySelectorAll("form[data-typed]").forEach(guardTyping);
 for (const element of document.querySelectorAll("[data-needs-script]")) element.hidden = false;
 for (const button of document.querySelectorAll("[data-copy]")) button.addEventListener("click", () => copy(button));
 document.querySelectorAll("form#ask").forEach(enhanceAsking);

@@ -1,0 +1,1 @@
+"""The desk's pages. They exist only when there is a token."""
