@@ -56,7 +56,7 @@ def test_a_short_token_is_refused(database):
 
 async def test_every_address_needs_a_session_and_every_form_its_key(desk):
     routes = [
-        (route.method, route.resource.canonical.replace("{id}", "some-id"))
+        (route.method, route.resource.canonical.replace("{id}", "kettle-empty"))
         for route in desk.app.router.routes()
         if route.resource.canonical.startswith("/desk") and "sign-in" not in route.resource.canonical
     ]

@@ -204,7 +204,7 @@ def _table(values: Mapping[str, object]) -> tomlkit.items.Table:
 
 
 def _new_fix(case: Mapping[str, Any]) -> dict[str, object]:
-    # Votes are kept under the id, so it must not be one that a removed fix had. A second click gives the same.
+    # Votes are kept under the id, so no removed fix may have had it. A second click gives the same.
     return {
         "id": f"fix-{zlib.crc32(ascii(case).encode()):08x}",
         "kind": "setting",
