@@ -24,7 +24,7 @@ def amendment_id(case: Case) -> str:
 
 def amendment_of(book: Fixbook, case_id: str) -> str | None:
     """The case's own text, under a line that lets it take the case's place."""
-    if (text := _live_text(book, case_id)) is None:
+    if (text := live_text(book, case_id)) is None:
         return None
     return f"# Additions to the case {case_id} as it was at {revision_of(text)}. This replaces it.\n{text}"
 
@@ -36,13 +36,18 @@ def amends(text: str, case_id: str) -> bool:
 def is_outdated(book: Fixbook, text: str) -> bool:
     """Accepting it would undo a change that was made to the case meanwhile."""
     found = _HEADER.search(text)
-    return bool(found and found[2] != revision_of(_live_text(book, found[1]) or ""))
+    return bool(found and found[2] != revision_of(live_text(book, found[1]) or ""))
 
 
 def without_header(text: str) -> str:
     return _HEADER.sub("", text, count=1)
 
 
-def _live_text(book: Fixbook, case_id: str) -> str | None:
+def live_text(book: Fixbook, case_id: str) -> str | None:
     files = [file for layer in book.case_layers() for file in layer if file.path.stem == case_id]
     return decode(files[-1].data) if files else None
+
+
+def amended_text(book: Fixbook, text: str) -> str | None:
+    """The file of the case that this draft would replace."""
+    return live_text(book, found[1]) if (found := _HEADER.search(text)) else None

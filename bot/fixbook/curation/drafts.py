@@ -20,6 +20,7 @@ from fixbook.curation.draft_files import (
     write_whole,
 )
 from fixbook.curation.drafter import Drafter
+from fixbook.curation.history import CaseHistory
 from fixbook.library.sources import own_layers
 from fixbook_kb.cases.library import CaseFile, load_library, read_case
 from fixbook_kb.cases.model import Case
@@ -198,6 +199,9 @@ class Drafts:
             path = self.path(draft_id)
             case = read_case(CaseFile(path, path.read_bytes()), self._book.apps)
             assert isinstance(case, Case)
+            history = CaseHistory(self._book.settings.home, case.id)
+            if replaced := amendments.live_text(self._book, case.id):
+                history.add("found", replaced)
             for old in self._own_files([case.id, *case.aliases])[0]:
                 undo.callback(self._keep(old, self.folder / "replaced").replace, old)
             write_whole(live := self._cases / f"{case.id}.toml", _published(path))
@@ -205,6 +209,8 @@ class Drafts:
             self._book.refresh()
             self._retire(draft_id)
             undo.pop_all()
+            if replaced:
+                history.add("edited", _text(live))
         return case.id
 
     def reject(self, draft_id: str) -> None:

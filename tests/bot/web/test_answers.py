@@ -1,6 +1,7 @@
 """The conversation on the page."""
 
 import asyncio
+import json
 import re
 from html import unescape
 
@@ -10,7 +11,7 @@ from aiohttp import FormData
 from fixbook.doctor.script.examine import examine
 from fixbook.doctor.script.report import as_block
 from fixbook.web.saved import SavedAnswer
-from tests import chat
+from tests import chat, workflows
 from tests.bot.conversation import suite
 from tests.bot.web.servers import HTML, KNOWN, UNKNOWN, hidden, multipart, serving, site_of
 from tests.library import AMBIGUOUS, write_case
@@ -214,3 +215,15 @@ async def test_a_language_models_step_is_asked_for_once_and_says_what_it_is(tmp_
         await client.get(visitor.address)
     assert chat.SETTING["text"] in seen.step and "language model" in seen.step
     assert len(fake_chat.requests) == 1
+
+
+async def test_a_workflows_picture_and_a_config_are_read_beside_a_reply(client):
+    visitor = Visitor(client)
+    await visitor.say(AMBIGUOUS)
+    await client.post(f"{visitor.address}/turn", data={"reply": "os=linux"})
+    await visitor.attach(
+        "flow.png", workflows.png((b"tEXt", b"workflow\0" + json.dumps(workflows.WORKFLOW).encode()))
+    )
+    seen = await visitor.attach("run.toml", workflows.KOHYA.encode())
+    assert "the linux way" in seen.step and "accept=" not in visitor.page
+    assert "loom_vae.safetensors" in seen.text and "--workflow" in seen.text and "--training" in seen.text

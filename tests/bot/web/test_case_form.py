@@ -73,6 +73,11 @@ def test_what_is_no_case_has_no_form(text):
         form_of(text)
 
 
+def test_a_fixs_comment_is_shown_with_it():
+    text = case_template("new").replace('id = "first"', '# Confirmed with: "thanks"')
+    assert form_of(text).fixes[0].comments[0] == 'Confirmed with: "thanks"'
+
+
 def test_problems_are_told_in_the_forms_words():
     assert in_words("fixes[0].sources: it needs one") == ("fixes[0].sources", "Fix 1, Shown in: it needs one")
     assert in_words("messages[1]: not found") == ("messages", "Error lines: not found")

@@ -6,7 +6,9 @@ from html import unescape
 
 import pytest
 
+from fixbook.curation.amendments import amendment_of
 from fixbook.curation.approvals import ProposedReply
+from fixbook.curation.draft_files import write_whole
 from fixbook.hosting.database import StoreUnavailable
 from tests import kiln
 from tests.bot.web.servers import HTML, KNOWN, TOKEN, UNKNOWN, hidden, multipart, serving, sign_in, site_of
@@ -71,6 +73,16 @@ async def test_a_double_click_accepts_once_and_a_late_edit_goes_on_in_the_live_c
     assert site_of(desk).book.ask(UNKNOWN).steps[0].text == "Replace the cable."
     again = await new_draft(desk)
     assert "Open that case" in again.page and UNKNOWN in again.page
+
+
+async def test_additions_to_a_case_show_what_they_change_and_join_its_history(desk, tmp_path):
+    text = amendment_of(site_of(desk).book, "kettle-empty").replace("Fill it.", "Fill it up.")
+    write_whole(tmp_path / "drafts" / "kettle-empty-additions.toml", text)
+    tab = await Tab.of(desk, desk.get("/desk/drafts/kettle-empty-additions"))
+    assert re.search('class="added">.*Fill it up', tab.page)
+    await tab.press("accept", view="form", title="The kettle is dry")
+    page = await (await desk.get("/desk/cases/kettle-empty")).text()
+    assert "<h1>The kettle is dry" in page and "Go back to version 1" in page
 
 
 async def test_a_failed_save_gives_the_text_back_with_the_reason(desk, tmp_path):

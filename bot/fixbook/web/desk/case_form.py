@@ -43,6 +43,7 @@ class FormEntry:
     name: str
     fields: list[FilledField]
     more: list[str]  # What only the TOML can change, each as `key = value`.
+    comments: list[str]
 
 
 @dataclass(frozen=True)
@@ -81,25 +82,27 @@ _TABLES = {
         CaseField("weak", "Finding it", "switch"),
     ),
 }
+_COMMENT = re.compile(r"^# ?(.*)", re.MULTILINE)
 _REARRANGE = re.compile(r"(add|remove|raise):(fixes|signatures)(?:\[(\d{1,4})\])?")
 _PLACE = re.compile(r"(?:(fixes|signatures)\[(\d+)\]\.?)?(\w*)(?:\[\d+\])?: (.*)", re.DOTALL)
 
 
 def form_of(text: str) -> CaseForm:
     """Raises `BadInput` for a text that only the TOML tab can show."""
-    values = _values(text)
+    values, document = _parsed(text)
     entries = {
         table: [
             FormEntry(
                 f"{table}[{number}]",
                 _filled(fields, each, f"{table}[{number}]."),
                 [f"{key} = {each[key]}" for key in each if key not in ("id", *(one.key for one in fields))],
+                _COMMENT.findall(document[table][number].as_string()),
             )
             for number, each in enumerate(values.get(table, []))
         ]
         for table, fields in _TABLES.items()
     }
-    comments = re.findall(r"(?m)^# ?(.*)", re.split(r"(?m)^\w", text, maxsplit=1)[0])
+    comments = _COMMENT.findall(re.split(r"(?m)^\w", text, maxsplit=1)[0])
     fields = {each.name: each for each in _filled(_FIELDS, values, "")}
     return CaseForm(fields, entries["fixes"], entries["signatures"], comments)
 
@@ -129,13 +132,17 @@ def in_words(problem: str) -> tuple[str, str]:
     return name, f"{', '.join(filter(None, [entry, label or key]))}: {rest}"
 
 
-def _values(text: str) -> dict[str, Any]:
+def _parsed(text: str) -> tuple[dict[str, Any], Any]:
+    """The values as fixbook reads them, and the document with its comments."""
     values = parse_toml(text, name="The form cannot show this")
     for table in _TABLES:
         entries = values.get(table, [])
         if not isinstance(entries, list) or not all(isinstance(each, dict) for each in entries):
             raise BadInput(f"The form cannot show this: write each of the {table} under [[{table}]]")
-    return values
+    try:
+        return values, tomlkit.parse(text)
+    except tomlkit.exceptions.TOMLKitError as failure:
+        raise BadInput(f"The form cannot show this: {failure}") from None
 
 
 def _filled(fields: tuple[CaseField, ...], values: Mapping[str, Any], prefix: str) -> list[FilledField]:

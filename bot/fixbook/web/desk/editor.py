@@ -1,5 +1,6 @@
 """The editor of drafts and live cases: a plain form and the TOML, as two tabs of one text."""
 
+import asyncio
 import re
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from typing import Literal, Self
 from aiohttp import web
 
 from fixbook.answer.model import Answer
+from fixbook.curation.amendments import amended_text, without_header
 from fixbook.curation.draft_files import revision_of
 from fixbook.curation.history import difference
 from fixbook.web.desk.access import Visit
@@ -81,6 +83,7 @@ async def editor(
     except BadInput as problem:
         no_form = str(problem)
     each_problem = [part for line in problems or [] for part in _NEXT_PROBLEM.split(line)]
+    amended = await asyncio.to_thread(amended_text, visit.site.book, editing.text)
     return await visit.page(
         "editor",
         failure,
@@ -93,6 +96,7 @@ async def editor(
         is_checked=problems is not None,
         problems=[in_words(each) if form else ("", each) for each in each_problem],
         difference=difference(editing.theirs, editing.text) if editing.theirs is not None else [],
+        additions=difference(amended, without_header(editing.text)) if amended else [],
         log=visit.form.text("log"),
         trial=trial,
         is_stored=is_stored,
