@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 import discord
 from discord import app_commands
 
-from fixbook.discord.events import addressed, asking, automatic, clicks, lookup, solving
+from fixbook.discord.events import addressed, approving, asking, automatic, clicks, lookup, solving
 from fixbook.discord.events.company import is_spoken
 from fixbook.discord.events.moderating import Moderation
 from fixbook.discord.portal import require_content
@@ -71,11 +71,12 @@ class Bot(discord.AutoShardedClient):
             require_content(self)
         # Annotated as an int, but None is how discord.py is told to ask Discord.
         self.shard_count = self.settings.discord.shards  # type: ignore[assignment]
-        upkeep = asyncio.create_task(self._keep_up())
+        chores = [asyncio.create_task(each) for each in (self._keep_up(), approving.keep_delivering(self))]
         try:
             await super().connect(reconnect=reconnect)
         finally:
-            upkeep.cancel()
+            for chore in chores:
+                chore.cancel()
 
     async def close(self) -> None:
         """Take no more reports, and finish those in hand."""

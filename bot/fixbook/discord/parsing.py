@@ -50,9 +50,8 @@ def from_form(text: str | None, files: Sequence[Upload] = ()) -> Submission:
     return submission
 
 
-def from_message(texts: Sequence[str], uploads: Sequence[Upload]) -> Submission:
+def from_message(text: str, uploads: Sequence[Upload]) -> Submission:
     """A message was written for people, and may carry files that are no part of the report."""
-    text = "\n".join(text for text in texts if text.strip())
     room = MAX_REPORT_BYTES - len(text.encode(errors="replace"))
     files: list[Upload] = []
     notices = []

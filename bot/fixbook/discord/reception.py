@@ -17,6 +17,7 @@ from fixbook.discord import imported
 from fixbook.discord.bystander import step_named, vote_id
 from fixbook.discord.controls import tag
 from fixbook.discord.exchange import Channel, Exchange
+from fixbook.discord.holding import FRONT_END
 from fixbook.discord.parsing import Submission, Upload
 from fixbook.discord.store import Store
 from fixbook.discord.wording import remarks
@@ -30,6 +31,8 @@ from fixbook.settings import Settings
 
 _log = logging.getLogger(__name__)
 _LARGE_AT_ONCE = 2  # One is read while the next is fetched. The rest wait at Discord, and not in memory.
+# They hold advice that the policy on unasked replies has not seen.
+_UNSIFTED = ("findings", "others", "threads")
 _WARM_UP = (
     'Traceback (most recent call last):\n  File "a.py", line 1, in f\nRuntimeError: CUDA error: unknown'
 )
@@ -88,7 +91,7 @@ class Reception:
 
     async def record(self, answer: Answer, *, author: int, place: Channel, private: bool = False) -> None:
         scope = None if private else _scope(place)
-        await self.service.record(answer, front_end="discord", scope=scope, person=_person(author))
+        await self.service.record(answer, front_end=FRONT_END, scope=scope, person=person_of(author))
 
     async def recall(self, conversation_id: str) -> tuple[Exchange, Conversation]:
         """Raises `ConversationGone`."""
@@ -105,6 +108,7 @@ class Reception:
         *,
         user: int,
         place: Channel,
+        asked: bool = True,
     ) -> Conversation:
         """The submission gives the turn its words and files. Recall the exchange first."""
         sent = submission or Submission()
@@ -112,16 +116,31 @@ class Reception:
             return await self.service.take(
                 exchange.id,
                 replace(turn, text=sent.text, files=await _fetch(sent.files), notices=sent.notices),
-                person=_person(user),
-                front_end="discord",
+                person=person_of(user),
+                front_end=FRONT_END,
                 scope=None if exchange.private else _scope(place),
+                asked=asked,
             )
+
+    async def narrow(self, exchange: Exchange, whole: Conversation, shown: Conversation) -> None:
+        """Keep it as it was shown, unless another turn has come since."""
+        await asyncio.to_thread(
+            self._conversations.change,
+            exchange.id,
+            lambda kept: shown if kept.remarks == whole.remarks else kept,
+        )
 
     async def answer(self, conversation: Conversation) -> Answer:
         return await asyncio.to_thread(conversation.answer, self.book)
 
-    async def card(self, exchange: Exchange, conversation: Conversation, *, brief: bool = False) -> Card:
+    async def card(
+        self, exchange: Exchange, conversation: Conversation, *, brief: bool = False, asked: bool = True
+    ) -> Card:
         outline = await asyncio.to_thread(conversation.outline, self.book, brief=brief)
+        if not asked:
+            outline = replace(
+                outline, sections=[each for each in outline.sections if each.topic not in _UNSIFTED]
+            )
         return reply(exchange, outline, cure=conversation.cure.step if conversation.cure else None)
 
     async def step_named(self, name: str, conversation: Conversation) -> Step | None:
@@ -134,7 +153,7 @@ class Reception:
         await asyncio.to_thread(
             self.service.activity.vote,
             answer=f"discord:{exchange.id}",
-            person=_person(user),
+            person=person_of(user),
             case=step.case or "",
             fix=vote_id(step, conversation, await self.answer(conversation)),
             worked=worked,
@@ -153,15 +172,15 @@ class Reception:
         self.delete(*(ids := self.store.of_person(tag(user))))
         return (
             len(ids)
-            + self.service.activity.forget(_person(user))
-            + self.service.approvals.forget(_person(user))
+            + self.service.activity.forget(person_of(user))
+            + self.service.approvals.forget(person_of(user))
             + imported.forget(self.book, tag(user))
         )
 
     def leave(self, server: int) -> None:
         self.delete(*self.store.of_server(server))
         self.store.leave(server)
-        self.service.approvals.leave("discord", str(server))
+        self.service.approvals.leave(FRONT_END, str(server))
         imported.leave(self.book, server)
 
     def upkeep(self) -> None:
@@ -210,7 +229,7 @@ async def _fetch(uploads: Sequence[Upload]) -> list[tuple[str, bytes]]:
     return [(upload.filename, await upload.read()) for upload in uploads]
 
 
-def _person(user: int) -> str:
+def person_of(user: int) -> str:
     return f"discord:{user}"
 
 

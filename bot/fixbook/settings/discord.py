@@ -11,6 +11,9 @@ class DiscordSettings(Record):
         default=False,
         description="Allows automatic replies, where moderators choose. Needs the Message Content intent.",
     )
+    approval: bool = Field(
+        default=False, description="Holds each automatic reply on the desk, to be sent, edited or dropped."
+    )
     cooldown_seconds: int = Field(
         default=300, ge=0, description="The least time between automatic replies to one person in a channel."
     )

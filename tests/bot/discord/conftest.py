@@ -1,6 +1,6 @@
 import pytest
 
-from tests.bot.discord.rig import running, write_library
+from tests.bot.discord.rig import overhearing, running, write_library
 
 
 @pytest.fixture
@@ -17,10 +17,5 @@ async def server(kitchen):
 
 @pytest.fixture
 async def listening(kitchen):
-    """With automatic replies in its channel and its forum."""
-    async with running(kitchen, auto_replies=True) as server:
-        server.forum = server.guild.create_forum_channel("support")
-        await server.env.settle()
-        for channel in (server.channel, server.forum):
-            await server.moderate("channel", channel=channel)
+    async with overhearing(kitchen) as server:
         yield server

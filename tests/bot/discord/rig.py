@@ -12,6 +12,7 @@ import simcord
 from fixbook import Settings
 from fixbook.discord import create_bot
 from fixbook.settings.discord import DiscordSettings
+from fixbook.settings.llm import LlmSettings
 from tests.library import SOURCE, write_case
 
 EMPTY = "KettleError: no water in the kettle"
@@ -56,12 +57,13 @@ def write_rival(home, name, condition, error=FUSE):
     )
 
 
-def settings_for(home, *, database_url=None, queue_length=200, bundled_cases=False, **options):
+def settings_for(home, *, database_url=None, queue_length=200, bundled_cases=False, llm=None, **options):
     return Settings(
         home=home,
         bundled_cases=bundled_cases,
         database_url=database_url,
         queue_length=queue_length,
+        llm=llm or LlmSettings(),
         discord=DiscordSettings(**options),
     )
 
@@ -138,6 +140,17 @@ async def running(home, *, approved_intents=None, **options):
         await env.shutdown()
         env.bot.reception.service.close()
     env.raise_errors()
+
+
+@asynccontextmanager
+async def overhearing(home, **options):
+    """With automatic replies in its channel and its forum."""
+    async with running(home, auto_replies=True, **options) as server:
+        server.forum = server.guild.create_forum_channel("support")
+        await server.env.settle()
+        for channel in (server.channel, server.forum):
+            await server.moderate("channel", channel=channel)
+        yield server
 
 
 def said(message):

@@ -2,13 +2,19 @@
 
 import asyncio
 import os
+from contextlib import closing
 
 import discord
 import pytest
 
+from fixbook.conversation.core import Conversation
+from fixbook.curation.approvals import Approvals, ProposedReply
+from fixbook.discord.holding import HeldMessage
 from fixbook.discord.wording import remarks
+from fixbook.hosting.connect import open_database
 from tests.bot.discord.loopback import APP, CONTENT_INTENT_FLAG, GOOD_TOKEN, fake_discord
 from tests.bot.discord.rig import EMPTY
+from tests.library import own_book
 from tests.support import free_port
 
 
@@ -98,6 +104,21 @@ async def test_a_full_queue_is_refused_politely_and_in_private(fake, start):
     assert refusal["data"]["embeds"][0]["description"] == remarks.BUSY and refusal["data"]["flags"] == 64
     fake.serves_files.set()
     assert "Fill it." in str(await soon(first.answered))
+
+
+async def test_the_running_bot_takes_up_what_the_desk_approves(fake, start, kitchen):
+    book = own_book(kitchen)
+    delivery = HeldMessage(channel=99, message=1, conversation=Conversation.begin(book, EMPTY))
+    words = {"scope": "1", "place": "1", "title": "Tea", "text": "Fill it.", "longest": 99}
+    with closing(open_database(book.settings)) as database:
+        desk = Approvals(database)
+        held = desk.hold(ProposedReply(front_end="discord", delivery=delivery.model_dump(), **words))
+        desk.send(held.id)
+        await start()
+        async with asyncio.timeout(120):
+            while desk.get(held.id).state == "approved":
+                await asyncio.sleep(0.1)
+        assert "may no longer see it" in desk.get(held.id).note
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM to send")

@@ -9,7 +9,7 @@ from fixbook.conversation.store import ConversationGone
 from fixbook.conversation.taking import MAX_TURNS
 from fixbook.conversation.turn import Turn
 from fixbook.discord.controls import Posted, is_owner
-from fixbook.discord.events.company import recent, replied_to, starters_messages
+from fixbook.discord.events.company import last_shown, recent, replied_to, starters_messages
 from fixbook.discord.events.sending import explained, place_in, send_reply, shown_in
 from fixbook.discord.events.uploads import has_substance, submission_in
 from fixbook.discord.wording import remarks
@@ -58,7 +58,7 @@ async def _answer(bot: "Bot", message: discord.Message) -> Card | None:
     if answered and is_theirs:
         card = await _go_on(bot, message, answered.conversation, step=answered.step)
     elif latest and (not latest.private or not message.guild):
-        card = await _go_on(bot, message, latest.id)
+        card = await _go_on(bot, message, latest.id, step=await last_shown(message, latest.id))
     else:
         card = None
     return card or await _begin(bot, message, await _meant(message))
@@ -96,6 +96,8 @@ async def _begin(
     conversation = await reception.begin(submission_in(*report), place)
     if only_for_an_error and not (conversation.evidence.error and conversation.step):
         return None
+    if not only_for_an_error:
+        conversation = await reception.service.generate(conversation)
     author = next(each.author.id for each in report if has_substance(each))
     exchange = await reception.keep(conversation, asker=message.author.id, author=author, place=place)
     return await reception.card(exchange, conversation)

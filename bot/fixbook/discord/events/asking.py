@@ -63,7 +63,7 @@ async def _ask(
         else:
             await show(interaction, card)
         return
-    conversation = await reception.begin(submission, place)
+    conversation = await reception.service.generate(await reception.begin(submission, place))
     exchange = await reception.keep(
         conversation, asker=asker, author=author or asker, place=place, private=private
     )

@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING
 
 import discord
 
-from fixbook.answer.model import Answer, ErrorLine
+from fixbook.answer.model import ErrorLine
 from fixbook.conversation.core import Conversation
 from fixbook.conversation.turn import Turn
-from fixbook.discord.events.company import is_being_helped, recent, starters_messages
+from fixbook.discord import unasked
+from fixbook.discord.events.approving import HELPED, hold, lapse
+from fixbook.discord.events.company import is_being_helped, last_shown, recent, starters_messages
+from fixbook.discord.events.posts import is_tagged_solved
 from fixbook.discord.events.sending import place_in, send_reply
-from fixbook.discord.events.uploads import submission_in
+from fixbook.discord.events.speaking import home_of, is_chosen, speak
+from fixbook.discord.events.uploads import submission_in, words_in
 from fixbook.discord.exchange import Exchange
 from fixbook.discord.store import PostNote
 from fixbook_kb.logs.redact import redact
@@ -22,97 +26,82 @@ if TYPE_CHECKING:
     from fixbook.discord.client import Bot
 
 _log = logging.getLogger(__name__)
-# What the bot makes of words that were not meant for it.
-_NOT_WORTH_A_REPLY = ("unclear", "later", "nothing-new", "outdated")
 
 
 async def on_message(bot: "Bot", message: discord.Message) -> None:
-    channel = message.channel
-    home = channel.parent_id if isinstance(channel, discord.Thread) else channel.id
-    chosen = bot.reception.store.chosen(place_in(message).server, "channel")
-    if not bot.settings.discord.auto_replies or str(home) not in chosen or not _is_asking(bot, message):
+    if not is_chosen(bot, message):
         return
     with bot.working():
         try:
-            if isinstance(channel, discord.Thread):
-                await _in_post(bot, message, channel)
-            else:
+            if not isinstance(post := message.channel, discord.Thread):
                 await _in_channel(bot, message)
+            elif message.author.id != post.owner_id:
+                await lapse(bot, post.id, HELPED)
+            # A post that outlives the note of its reply is left alone.
+            elif _age(post, message) < timedelta(days=bot.settings.discord.keep_days):
+                await _in_post(bot, message, post)
         except BadInput:
             pass  # Nobody asked, so nobody is told that there was nothing to read.
         except FixbookError as problem:
-            _log.warning("no automatic reply in channel %s: %s", home, problem)
+            _log.warning("no automatic reply in channel %s: %s", home_of(message), problem)
 
 
-def _is_asking(bot: "Bot", message: discord.Message) -> bool:
-    """In a post, only its author asks. A post that outlives the note of its reply is left alone."""
-    if not isinstance(post := message.channel, discord.Thread):
-        return True
-    age = message.created_at - discord.utils.snowflake_time(post.id)
-    return message.author.id == post.owner_id and age < timedelta(days=bot.settings.discord.keep_days)
+def _age(post: discord.Thread, message: discord.Message) -> timedelta:
+    return message.created_at - discord.utils.snowflake_time(post.id)
 
 
 async def _in_channel(bot: "Bot", message: discord.Message) -> None:
-    author, now = message.author.id, message.created_at.timestamp()
+    reception, author, now = bot.reception, message.author.id, message.created_at.timestamp()
     if bot.cooldown.wait((message.channel.id, author), now) or not bot.listening.take(author, now):
         return
-    conversation = await bot.reception.begin(submission_in(message), place_in(message))
-    if _is_sure(await bot.reception.answer(conversation)) and not is_being_helped(
-        message, await recent(message)
-    ):
-        await _speak(bot, message, conversation, home=message.channel.id, post=message.id)
+    conversation = await reception.begin(submission_in(message), place_in(message))
+    fit = await asyncio.to_thread(unasked.opening, reception.service, conversation, told=words_in(message))
+    if fit and not is_being_helped(message, await recent(message)) and _has_cooled(bot, message):
+        await (hold if bot.settings.discord.approval else speak)(bot, message, fit)
 
 
 async def _in_post(bot: "Bot", message: discord.Message, post: discord.Thread) -> None:
     reception, author, place = bot.reception, message.author.id, place_in(message)
     if not bot.listening.take(author, message.created_at.timestamp()):
         return
-    if await asyncio.to_thread(reception.store.solution, post.id):
+    if await asyncio.to_thread(reception.store.solution, post.id) or is_tagged_solved(post):
         return
     others = await recent(message)
+    report = sorted([*starters_messages(post, others), message], key=lambda each: each.id)
     if exchange := await reception.latest(author, place, seconds=reception.store.keep_seconds):
-        if not exchange.private and not is_being_helped(message, others):
-            await _go_on(bot, message, exchange)
+        if not (exchange.private or bot.settings.discord.approval or is_being_helped(message, others)):
+            await _go_on(bot, message, exchange, told=words_in(*report))
         return
     if await asyncio.to_thread(reception.store.is_noted, post.id, "answered"):
         return  # Its reply was removed.
-    report = sorted([*starters_messages(post, others), message], key=lambda each: each.id)
     conversation = await reception.begin(submission_in(*report), place)
-    answer = await reception.answer(conversation)
-    if not _is_sure(answer):
+    fit = await asyncio.to_thread(unasked.opening, reception.service, conversation, told=words_in(*report))
+    if not fit:
+        await lapse(bot, post.id, "its author wrote more, and it no longer fits")
         await _list_as_unanswered(bot, message, post, conversation)
     # Asked again, as somebody may have come while the log was read.
     elif not is_being_helped(message, await recent(message)):
-        await _speak(bot, message, conversation, home=post.parent_id, post=post.id)
+        if bot.settings.discord.approval:
+            await hold(bot, message, fit)
+        elif _has_cooled(bot, message):
+            await speak(bot, message, fit)
 
 
-def _is_sure(answer: Answer) -> bool:
-    step = answer.steps[0] if answer.steps else None
-    return answer.verdict == "match" and step is not None and step.basis == "case"
+def _has_cooled(bot: "Bot", message: discord.Message) -> bool:
+    return bot.cooldown.take((home_of(message), message.author.id), message.created_at.timestamp())
 
 
-async def _speak(
-    bot: "Bot", message: discord.Message, conversation: Conversation, *, home: int, post: int
-) -> None:
-    reception, author = bot.reception, message.author.id
-    if not bot.cooldown.take((home, author), message.created_at.timestamp()):
-        return
-    if not await asyncio.to_thread(reception.store.note, post, "answered"):
-        return
-    exchange = await reception.keep(conversation, asker=author, author=author, place=place_in(message))
-    if not await send_reply(message, await reception.card(exchange, conversation)):
-        await asyncio.to_thread(reception.store.unnote, post, "answered")
-        await asyncio.to_thread(reception.delete, exchange.id)
-
-
-async def _go_on(bot: "Bot", message: discord.Message, exchange: Exchange) -> None:
+async def _go_on(bot: "Bot", message: discord.Message, exchange: Exchange, *, told: str) -> None:
     reception = bot.reception
     _, before = await reception.recall(exchange.id)
+    # After a silence the conversation is at a step that the author has not seen.
+    turn = Turn(step=await last_shown(message, exchange.id))
     after = await reception.take(
-        exchange, Turn(), submission_in(message), user=message.author.id, place=place_in(message)
+        exchange, turn, submission_in(message), user=message.author.id, place=place_in(message), asked=False
     )
-    if after.remarks[-1].kind not in _NOT_WORTH_A_REPLY and not (before.is_cured and after.is_cured):
-        await send_reply(message, await reception.card(exchange, after, brief=True))
+    if fit := await asyncio.to_thread(unasked.follow_up, reception.service, before, after, told=told):
+        await reception.narrow(exchange, after, fit)
+        await send_reply(message, await reception.card(exchange, fit, brief=True, asked=False))
 
 
 async def _list_as_unanswered(
@@ -128,16 +117,3 @@ async def _list_as_unanswered(
         error = answer.error or ErrorLine(text=redact(post.name))
         listed = answer.model_copy(update={"error": error, "question": None, "log_request": None})
         await bot.reception.record(listed, author=message.author.id, place=place_in(message))
-
-
-def lacking_permissions(channel: discord.abc.GuildChannel) -> list[str]:
-    may = channel.permissions_for(channel.guild.me)
-    needed = {
-        "View Channel": may.view_channel,
-        "Send Messages": may.send_messages or isinstance(channel, discord.ForumChannel),
-        "Send Messages in Threads": may.send_messages_in_threads,
-        # discord.py withholds this wherever posts cannot be started, though it still holds inside them.
-        "Embed Links": may.embed_links or not may.send_messages,
-        "Read Message History": may.read_message_history,
-    }
-    return [name for name, has in needed.items() if not has]

@@ -5,6 +5,8 @@ from datetime import timedelta
 
 import discord
 
+from fixbook.discord.events.sending import shown_in
+
 _LOOK_BACK = 50
 _MOST_JOINED = 10
 _STILL_HELPING = timedelta(hours=1)  # In a channel, where many faults pass through.
@@ -20,13 +22,22 @@ def replied_to(message: discord.Message) -> discord.Message | None:
     return pointed if isinstance(pointed, discord.Message) else None
 
 
+async def last_shown(message: discord.Message, conversation_id: str) -> str | None:
+    """The step of this conversation that the bot last put to its author here."""
+    shown = (shown_in(each) for each in await _history(message) if each.author.bot)
+    return next((each.step for each in shown if each and each.conversation == conversation_id), None)
+
+
 async def recent(message: discord.Message) -> list[discord.Message]:
     """What people said around it, oldest first. Their names show even where their words do not."""
+    return [each for each in reversed(await _history(message)) if is_spoken(each) and each.id != message.id]
+
+
+async def _history(message: discord.Message) -> list[discord.Message]:
     try:
-        found = [each async for each in message.channel.history(limit=_LOOK_BACK)]
+        return [each async for each in message.channel.history(limit=_LOOK_BACK)]
     except discord.Forbidden:
         return []
-    return [each for each in reversed(found) if is_spoken(each) and each.id != message.id]
 
 
 def starters_messages(post: discord.Thread, messages: Sequence[discord.Message]) -> list[discord.Message]:

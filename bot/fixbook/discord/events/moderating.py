@@ -8,10 +8,10 @@ from discord import app_commands
 
 from fixbook.curation.drafts import Drafts
 from fixbook.curation.unanswered import group_errors
-from fixbook.discord.events.automatic import lacking_permissions
 from fixbook.discord.events.lookup import suggest_cases
 from fixbook.discord.events.posts import read_post
 from fixbook.discord.events.sending import Interaction, admit, attending, show, whisper
+from fixbook.discord.events.speaking import lacking_permissions
 from fixbook.discord.wording import remarks
 from fixbook_kb.problems import BadInput
 
@@ -47,8 +47,9 @@ class Moderation(app_commands.Group, name="fixbook", description="Set up fixbook
             await asyncio.to_thread(
                 bot.reception.store.choose, channel.guild.id, "channel", str(channel.id), chosen=enabled
             )
-            lacking = lacking_permissions(channel)
-            await show(interaction, remarks.channel_set(channel.id, enabled=enabled, lacking=lacking))
+            lacking, approval = lacking_permissions(channel), bot.settings.discord.approval
+            card = remarks.channel_set(channel.id, enabled=enabled, lacking=lacking, approval=approval)
+            await show(interaction, card)
 
     @app_commands.command(description="Turn a case off for this server, or on again.")
     @app_commands.describe(id="The case.", enabled="Whether it is shown here.")
@@ -78,6 +79,7 @@ class Moderation(app_commands.Group, name="fixbook", description="Set up fixbook
                 {channel.id: lacking_permissions(channel) for channel in channels if channel},
                 bot.reception.store.chosen(server.id, "case-off"),
                 auto_replies=bot.settings.discord.auto_replies,
+                approval=bot.settings.discord.approval,
             )
             await show(interaction, card)
 

@@ -24,10 +24,13 @@ _LOG_TAIL = 30_000
 SOLVED = re.compile(r"\W*(?:solved|resolved|answered|fixed)\W*", re.IGNORECASE)
 
 
+def is_tagged_solved(post: discord.Thread) -> bool:
+    return any(SOLVED.fullmatch(each.name) for each in post.applied_tags)
+
+
 def cover_of(post: discord.Thread, *, solution: int | None) -> Thread:
     """All that is known of a post without reading its messages."""
-    labels = tuple(each.name for each in post.applied_tags)
-    is_solved = solution is not None or any(map(SOLVED.fullmatch, labels))
+    is_solved = solution is not None or is_tagged_solved(post)
     marked = f"{post.jump_url}/{solution}" if solution else None
     return Thread(
         repo=source_of(post.parent_id),
@@ -35,7 +38,7 @@ def cover_of(post: discord.Thread, *, solution: int | None) -> Thread:
         title=post.name,
         kind="discussion",
         state="closed" if is_solved or post.locked else "open",
-        labels=labels,
+        labels=tuple(each.name for each in post.applied_tags),
         updated_at=discord.utils.snowflake_time(post.last_message_id or post.id),
         url=post.jump_url,
         resolution=Resolution(kind="solved", url=marked) if is_solved else None,

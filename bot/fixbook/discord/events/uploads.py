@@ -31,6 +31,11 @@ def uploads(attachments: Iterable[discord.Attachment | None]) -> list[Attached]:
 
 
 def submission_in(*messages: discord.Message) -> Submission:
+    shown = [each for message in messages for each in _with_forwarded(message)]
+    return from_message(words_in(*messages), uploads(file for each in shown for file in each.attachments))
+
+
+def words_in(*messages: discord.Message) -> str:
     """A forwarded message counts. A forum post's title does too, as people put the error there."""
     shown = [each for message in messages for each in _with_forwarded(message)]
     texts = [
@@ -40,7 +45,7 @@ def submission_in(*messages: discord.Message) -> Submission:
     ]
     texts += [without_names(each.content) for each in shown]
     texts += [embed.description or "" for each in shown for embed in each.embeds if embed.type == "rich"]
-    return from_message(texts, uploads(attachment for each in shown for attachment in each.attachments))
+    return "\n".join(text for text in texts if text.strip())
 
 
 def has_substance(message: discord.Message) -> bool:

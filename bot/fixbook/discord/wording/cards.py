@@ -6,6 +6,7 @@ from typing import Literal
 from fixbook.discord.controls import Control
 from fixbook.discord.wording.markup import length
 
+TEXT_LIMIT = 4096
 FIELD_LIMIT = 1024
 EMBED_LIMIT = 6000
 CHOICES_LIMIT = 25

@@ -51,6 +51,7 @@ AUTO_REPLIES_OFF = (
     "Bot page of the developer portal, and set FIXBOOK_DISCORD_AUTO_REPLIES=true."
 )
 
+_APPROVAL = "Each reply waits until whoever runs the bot approves it at its desk."
 _LISTED_ERRORS = 10
 _LISTED_CASES = 5
 
@@ -90,13 +91,15 @@ def forgotten(records: int) -> Card:
     )
 
 
-def channel_set(channel: int, *, enabled: bool, lacking: Sequence[str]) -> Card:
+def channel_set(channel: int, *, enabled: bool, lacking: Sequence[str], approval: bool) -> Card:
     if not enabled:
         return Card(f"No more automatic replies in <#{channel}>.")
     if lacking:
         return Card(f"Automatic replies are on. {needs(channel, lacking)}", tone="unsure")
     return Card(
-        f"In <#{channel}>, fixbook now replies once to a post whose error it is sure of.", tone="good"
+        f"In <#{channel}>, fixbook now replies when it is sure of the error and has a step that was not "
+        f"tried. It stays out once a person is helping.{f' {_APPROVAL}' if approval else ''}",
+        tone="good",
     )
 
 
@@ -108,10 +111,13 @@ def case_set(case_id: str, *, enabled: bool) -> Card:
     return Card(f"The case {code(case_id)} is now {'on' if enabled else 'off'} in this server.")
 
 
-def status(channels: dict[int, list[str]], cases_off: Sequence[str], *, auto_replies: bool) -> Card:
+def status(
+    channels: dict[int, list[str]], cases_off: Sequence[str], *, auto_replies: bool, approval: bool
+) -> Card:
     """`channels` holds the permissions that the bot lacks in each."""
     lines = [needs(channel, lacking) if lacking else f"<#{channel}>" for channel, lacking in channels.items()]
-    listed = lines_within(lines, 4000) or "In no channel. Choose one with `/fixbook channel`."
+    listed = lines_within(lines, 3900) or "In no channel. Choose one with `/fixbook channel`."
+    listed += f"\n{_APPROVAL}" if approval else ""
     return Card(
         listed if auto_replies else plain(AUTO_REPLIES_OFF),
         title="Automatic replies",

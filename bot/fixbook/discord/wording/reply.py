@@ -11,6 +11,7 @@ from fixbook.discord.exchange import Exchange
 from fixbook.discord.wording.cards import (
     CHOICES_LIMIT,
     FIELD_LIMIT,
+    TEXT_LIMIT,
     Button,
     Card,
     ControlRow,
@@ -22,7 +23,6 @@ from fixbook.discord.wording.markup import clip, length, lines_within, one_line,
 from fixbook.discord.wording.passages import heading, lines_of, reported_in
 from fixbook_kb.environment.model import Question
 
-_TEXT_LIMIT = 4096
 _MOST_BUTTONS = 5
 _MOST_LISTED = 3
 _IN_TEXT: tuple[SectionTopic, ...] = ("remark", "lead", "step", "where", "hand-over", "request", "secrets")
@@ -66,9 +66,9 @@ def text_of(outline: Outline) -> str:
     sections, reported = outline.about(*_IN_TEXT), reported_in(outline.sections)
     for room in _ROOMS:
         paragraphs = [_paragraph(section, reported, *room) for section in sections]
-        if length(text := "\n\n".join(paragraphs)) <= _TEXT_LIMIT:
+        if length(text := "\n\n".join(paragraphs)) <= TEXT_LIMIT:
             return text
-    return lines_within((f"{each}\n" for each in paragraphs), _TEXT_LIMIT)
+    return lines_within((f"{each}\n" for each in paragraphs), TEXT_LIMIT)
 
 
 def _paragraph(section: Section, reported: str, step: int, other: int, copied: int) -> str:
