@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import aiohttp
 
 from fixbook.answer.model import Answer
+from fixbook.answer.outline.steps import BY_A_MODEL
 from fixbook.curation.approvals import HeldReply
 from fixbook.github.attachments import Attachments
 from fixbook.github.events import Ignored, Job
@@ -35,6 +36,12 @@ _DELIVERY_SECONDS = 120.0
 
 async def _no_gate() -> None:
     pass
+
+
+def _was_just_asked(visit: ThreadVisit) -> bool:
+    """A workflow run remembers no command, so it must also be the latest that anybody wrote."""
+    latest = [post.id for post in visit.topic.comments if not marker_of(post.body)][-1:]
+    return visit.command not in (None, visit.entry.command) and latest == [visit.command]
 
 
 @dataclass(frozen=True)
@@ -170,8 +177,13 @@ class Replier:
     ) -> Handled:
         """The first reply. `step` is the one in it that the reporter has responded to."""
         visit, rules, handled = outbox.visit, outbox.rules, Handled("", reading.answer)
+        conversation = reading.conversation
+        if _was_just_asked(visit):
+            conversation = await self._service.generate(conversation)
+        elif visit.own and BY_A_MODEL in visit.own[0].body and reading.answer.verdict != "match":
+            return replace(handled, summary="comment kept: only /fixbook asks the language model again")
         saying, silence = await asyncio.to_thread(
-            speaker.opening, reading.conversation, asked=bool(visit.command), step=step
+            speaker.opening, conversation, asked=bool(visit.command), step=step
         )
         if not saying and not visit.entry.comment:
             await outbox.lapse(silence)

@@ -7,6 +7,7 @@ import re
 import pytest
 
 from fixbook.answer.model import Answer
+from tests import chat
 from tests.bot.web.servers import KNOWN, LOG, UNKNOWN, multipart, serving, site_of
 from tests.library import AMBIGUOUS
 from tests.support import run_fixbook
@@ -161,3 +162,11 @@ async def test_metrics_count_by_route_and_never_by_address(client):
     assert 'fixbook_requests_total{route="/cases/{id}",status="404"} 1.0' in metrics
     assert "fixbook_cases 3.0" in metrics
     assert "private" not in metrics
+
+
+async def test_a_language_models_step_comes_with_its_basis_and_can_be_ruled_out(tmp_path, fake_chat):
+    fake_chat.reply = chat.reply_of(chat.SETTING)
+    async with serving(tmp_path, llm=fake_chat.settings()) as client:
+        [step] = (await (await client.post("/v1/ask", json={"text": chat.UNKNOWN_FAULT})).json())["steps"]
+        again = await client.post("/v1/ask", json={"text": chat.UNKNOWN_FAULT, "ruled_out": [step["id"]]})
+        assert (step["basis"], (await again.json())["steps"]) == ("generated", [])

@@ -11,6 +11,7 @@ from fixbook_kb.advice.idea import MAX_TARGET
 from fixbook_kb.advice.machine import Machine
 from fixbook_kb.apps.library import Apps
 from fixbook_kb.cases.kinds import StepKind
+from fixbook_kb.logs.redact import redact
 
 MOST_IDEAS = 3
 _ROUNDS = 2
@@ -89,4 +90,9 @@ def briefing_for(evidence: Evidence, answer: Answer, apps: Apps, *, tried: Seque
         "already_tried": [each[:120] for each in [*(diagnosis.tried if diagnosis else []), *tried][-12:]],
         "links": [link for link in links if link and link.startswith("https://")],
     }
-    return Briefing({key: value for key, value in data.items() if value}, machine, earlier)
+    return Briefing({key: _redacted(value) for key, value in data.items() if value}, machine, earlier)
+
+
+def _redacted(value: Any) -> Any:
+    """Once more, since a client's replies and `ruled_out` are not read as a report is."""
+    return redact(value) if isinstance(value, str) else list(map(redact, value))

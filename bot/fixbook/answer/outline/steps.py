@@ -3,10 +3,11 @@
 from fixbook.answer.model import Answer, FittedFix, Step
 from fixbook.answer.outline.model import Passage, Section
 
+BY_A_MODEL = "Written by a language model, and checked by nobody."
 _RESTS_ON = {
     "rule": "Worked out from your report. Nobody has confirmed it for this error.",
     "general": "General advice: it often helps, but nothing in your report points to it.",
-    "generated": "Written by a language model, and checked by nobody.",
+    "generated": BY_A_MODEL,
 }
 _OF_A_CASE = {
     (True, True): "From a known case, where it is confirmed to have worked.",
