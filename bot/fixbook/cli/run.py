@@ -123,7 +123,9 @@ def _explain(command: list[str], ending: Ending, outcome: Exit, arguments: argpa
     machine["accelerate"] = accelerate_settings(command, machine.get("accelerate", {})) or None
     print("\n".join(summary(machine)), end="\n\n", file=sys.stderr, flush=True)
     report = f"{ending.log.rstrip()}\n{last_line}".rstrip() or sentence
-    answer = Fixbook(arguments.settings).ask(report, env=as_block(machine))
+    answer = Fixbook(arguments.settings).ask(
+        report, env=as_block(machine), generate=ending.silent_seconds is None
+    )
     # The whole log is here already, and an ordinary Ctrl+C is nothing to ask for help with.
     unneeded = ["log_request"]
     if ending.silent_seconds is not None and ending.silent_seconds < HANG_SECONDS:
