@@ -28,6 +28,20 @@ async def test_a_mention_alone_is_told_how_to_ask(server):
     assert said(await mention(server, "")) == remarks.HOW_TO_ASK
 
 
+async def test_a_greeting_starts_no_conversation_and_an_error_in_reply_to_it_does(server):
+    welcome = await mention(server, "Hello!")
+    assert said(welcome) == remarks.HOW_TO_ASK
+    await server.alice.send(server.channel, "nice bot", reply_to=welcome)
+    await server.alice.send(server.channel, EMPTY, reply_to=welcome)
+    (_, answer) = server.replies()
+    assert said(answer).startswith("### What happened")
+
+
+async def test_a_request_for_the_log_names_no_command_that_needs_fixbook_installed(server):
+    text = said(await mention(server, "it crashes"))
+    assert "whole log" in text and "`/doctor`" in text and "`fixbook " not in text
+
+
 async def test_a_reply_that_discord_hides_is_pointed_to_the_form(server):
     answer = await server.ask()
     await server.alice.send(server.channel, "didn't work", reply_to=answer)

@@ -1,5 +1,6 @@
 """Direct messages, mentions and replies, whose text Discord gives without the Message Content intent."""
 
+import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -8,10 +9,10 @@ import discord
 from fixbook.conversation.store import ConversationGone
 from fixbook.conversation.taking import MAX_TURNS
 from fixbook.conversation.turn import Turn
-from fixbook.discord.controls import Posted, is_owner
+from fixbook.discord.controls import is_owner
 from fixbook.discord.events.company import last_shown, recent, replied_to, starters_messages
 from fixbook.discord.events.sending import explained, place_in, send_reply, shown_in
-from fixbook.discord.events.uploads import has_substance, submission_in
+from fixbook.discord.events.uploads import has_substance, submission_in, words_in
 from fixbook.discord.wording import remarks
 from fixbook.discord.wording.cards import Card
 from fixbook.hosting.lanes import Busy
@@ -19,6 +20,11 @@ from fixbook_kb.problems import BadInput, FixbookError
 
 if TYPE_CHECKING:
     from fixbook.discord.client import Bot
+
+_GREETING = re.compile(
+    r"\W*(?:(?:hi|hello|hey|yo|hola)(?: there| fixbook| bot)?|help|start|what can you do|who are you)\W*",
+    re.IGNORECASE,
+)
 
 
 def is_addressed(message: discord.Message) -> bool:
@@ -42,9 +48,9 @@ async def on_message(bot: "Bot", message: discord.Message) -> None:
 
 
 async def _answer(bot: "Bot", message: discord.Message) -> Card | None:
-    reception, user, answered = bot.reception, message.author.id, _answered(message)
+    reception, user, answered = bot.reception, message.author.id, shown_in(_answered(message))
     is_theirs = answered is not None and is_owner(user, answered.owners)
-    if answered and not is_theirs and not _is_called(message):
+    if not is_theirs and not _is_called(message):
         # A helper who comments on the bot's advice wants no answer. Somebody with an error does.
         if not has_substance(message) or not bot.listening.take(user, _time(message)):
             return None
@@ -54,6 +60,8 @@ async def _answer(bot: "Bot", message: discord.Message) -> Card | None:
     reception.admit(user, _time(message))
     if _is_hidden(message):
         return Card(remarks.REPLY_HIDDEN if answered else remarks.ROLE_HIDDEN)
+    if _GREETING.fullmatch(words_in(message)) and not message.attachments:
+        return Card(remarks.HOW_TO_ASK)
     latest = await reception.latest(user, place_in(message)) if has_substance(message) else None
     if answered and is_theirs:
         card = await _go_on(bot, message, answered.conversation, step=answered.step)
@@ -122,10 +130,10 @@ def _is_called(message: discord.Message) -> bool:
     return guild.me.id in message.raw_mentions or guild.self_role in message.role_mentions
 
 
-def _answered(message: discord.Message) -> Posted | None:
-    """The bot's reply that this message answers."""
+def _answered(message: discord.Message) -> discord.Message | None:
+    """The bot's message that this one replies to."""
     pointed, me = replied_to(message), message.guild.me if message.guild else None
-    return shown_in(pointed) if pointed and (me is None or pointed.author.id == me.id) else None
+    return pointed if pointed and (me is None or pointed.author.id == me.id) else None
 
 
 def _is_hidden(message: discord.Message) -> bool:

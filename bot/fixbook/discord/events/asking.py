@@ -18,7 +18,7 @@ _FORM_SECONDS = 3600
 
 @app_commands.describe(
     error="The error message. Leave everything empty for a form with more room.",
-    log="The log: a text file, an archive or a screenshot.",
+    log="The log, as text, archive or screenshot. Or a workflow, or a trainer's config.",
     diagnostics="The report that /doctor makes. Alone, it refines your last answer here.",
     private="Show the answer to you alone.",
 )
@@ -87,7 +87,7 @@ class _TextAndFiles(ui.Modal):
             custom_id="log", required=False, min_values=0, max_values=MAX_FILES
         )
         self.add_item(ui.Label(text=label, description=hint, component=self._text))
-        kinds = "Logs, screenshots, a workflow, or the report that /doctor makes."
+        kinds = "Logs, screenshots, a workflow, a config, or the report that /doctor makes."
         self.add_item(ui.Label(text="Files", description=kinds, component=self._files))
 
     def submission(self) -> Submission:

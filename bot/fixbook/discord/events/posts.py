@@ -110,7 +110,8 @@ async def _logs(messages: Sequence[discord.Message], *, images: bool) -> dict[in
     for message_id, upload in attached[:MAX_FILES]:
         with suppress(FixbookError):
             report = await asyncio.to_thread(collect, files=[(upload.filename, await upload.read())])
-            logs.setdefault(message_id, []).extend(f"```\n{_tail(part.text)}\n```" for part in report.parts)
+            fenced = (f"```\n{_tail(part.text)}\n```" for part in report.parts if part.text)
+            logs.setdefault(message_id, []).extend(fenced)
     return logs
 
 

@@ -106,7 +106,5 @@ async def _pair(
 
 def _draft(reception: Reception, thread: Thread) -> bool:
     drafts, draft = Drafts(reception.book), next(iter(draft_thread(thread)), None)
-    if not draft or not draft.confirmed or drafts.was_reviewed(draft):
-        return False
-    drafts.add(draft)
-    return True
+    # Any member can mark a solution, which must not reopen what a maintainer has rejected.
+    return bool(draft and draft.confirmed and not drafts.was_reviewed(draft) and drafts.propose(draft))

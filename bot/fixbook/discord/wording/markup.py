@@ -10,7 +10,7 @@ _MENTION = re.compile(r"(?<=@)(?=everyone|here|[!&]?\d)")
 _ADDRESS = re.compile(r"(?<=:)(?=//)|(?<=\w)(?=\.[a-z]{2,12}/)", re.IGNORECASE)
 _URL = r"https?://[\w.:-]+(?:[/?#][\w./?#&=%+~:,;@!-]*)?"
 _CODE_OR_URL = re.compile(rf"(`[^`]+`|{_URL})", re.ASCII)
-_LONGEST_URL = 300
+_LONGEST_URL = 700  # A search for an error in Chinese is long.
 
 
 def length(text: str) -> int:

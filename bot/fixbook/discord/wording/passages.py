@@ -8,10 +8,18 @@ from urllib.parse import urlsplit
 
 from fixbook.answer.outline.model import Passage, Section
 from fixbook.discord.wording.markup import block, clip, code, is_url, length, link, plain, prose
+from fixbook.doctor.handouts import SCRIPT_NAME
 
 # What is copied is shown whole or not at all: half a command can do harm.
 _ELSEWHERE = "*This is too long to show here. Press **More**.*"
 _FRAMES = {"item": "- {}", "aside": "*{}*", "warning": "⚠️ {}", "text": "{}"}
+# People in Discord have not installed fixbook. They get the diagnostic script from the bot.
+_WITHOUT_AN_INSTALL = {
+    "`fixbook doctor`": "`/doctor`",
+    ", or run `fixbook doctor APP_DIR --workflow FILE`": ", from `/doctor`",
+    "`fixbook doctor APP_DIR --training": f"get it with `/doctor`, and run `python {SCRIPT_NAME} --training",
+    ", or start the app with `fixbook run -- COMMAND`": ", which `/doctor` hands you",
+}
 
 
 def reported_in(sections: Sequence[Section]) -> str:
@@ -58,8 +66,9 @@ def _line(passage: Passage, reported: str, limit: int) -> str:
         case "case":
             return f"{plain(passage.text)}: `/case` {code(passage.target or '')}"
         case kind:
-            # Here the script comes from the bot, and nothing is installed.
-            text = passage.text.replace("`fixbook doctor`", "`/doctor`")
+            text = passage.text
+            for command, here in _WITHOUT_AN_INSTALL.items():
+                text = text.replace(command, here)
             return _FRAMES[kind].format(clip(text, limit, partial(prose, reported=reported)))
 
 
@@ -71,6 +80,8 @@ def _link(passage: Passage) -> str:
     path = address.path.strip("/").split("/")
     if address.hostname == "github.com" and len(path) >= 4 and path[3].isdigit():
         masked = link(f"{path[1]} #{path[3]}", url)
+    elif address.hostname == "discord.com" and path[0] == "channels":
+        masked = link("open", url)
     else:
         # Discord refuses to mask a link with a label that is itself an address.
         masked = link(f"{address.hostname} {' '.join(path[-2:])[:50]}", url)

@@ -11,7 +11,10 @@ from fixbook.doctor.handouts import BAT_NAME, SCRIPT_NAME
 BUSY = "fixbook is very busy just now. Please try again in a minute."
 STOPPING = "fixbook is restarting. Please try again in a minute."
 STEP_GONE = "This conversation has moved on from that step. For an answer of your own, use /fix."
-HOW_TO_ASK = "Paste the error, attach the log, or say what goes wrong. In a server, mention fixbook with it."
+HOW_TO_ASK = (
+    "fixbook helps when an image app or a LoRA trainer fails. Paste the error, attach the log or a "
+    "screenshot, or say what goes wrong. In a server, mention fixbook with it, or use `/fix`."
+)
 REPLY_HIDDEN = (
     "Discord does not show that reply to fixbook. Press **Reply** under the answer, "
     "or send it again and mention fixbook in it."
