@@ -51,6 +51,8 @@ def ordered(proposals: Sequence[Proposal], tried: Collection[str], weights: Plan
     has_sure = bool(covered)
     spelt_out = {each.step.kind for each in proposals if _is_worded_by_rule(each, _SPECIFIC)}
     proposals = [each for each in proposals if not _is_outline(each, spelt_out)]
+    outlined = {each.step.kind for each in proposals if each.source == "general"}
+    proposals = [each for each in proposals if not _is_hollow(each, outlined)]
     weighed = [
         replace(each, chance=_chance(each, weights, has_sure=has_sure))
         for each in proposals
@@ -89,6 +91,13 @@ def _is_outline(proposal: Proposal, spelt_out: Collection[str]) -> bool:
     return is_first and not proposal.step.commands and proposal.step.kind in spelt_out
 
 
+def _is_hollow(proposal: Proposal, outlined: Collection[str]) -> bool:
+    """A rule's words that name nothing, for what a general case says too."""
+    step = proposal.step
+    is_vague = _is_worded_by_rule(proposal, 0) and proposal.chance < _SPECIFIC
+    return is_vague and not (step.target or step.commands) and step.kind in outlined
+
+
 def _chance(proposal: Proposal, weights: PlanWeights, *, has_sure: bool) -> float:
     chance = proposal.chance * weights.trust[proposal.source]
     if proposal.source == "sure":
@@ -117,7 +126,8 @@ def _merged(proposals: list[Proposal], weights: PlanWeights) -> list[Proposal]:
         shown = min([best, *others], key=lambda each: (each.source != "sure", each.source == "ladder"))
         if best.source == "rule" and best.chance >= _EXACT:
             # A case allows for several causes, and the rule has read which one it is.
-            shown = replace(shown, step=shown.step.model_copy(update={"why": best.step.why}))
+            reasoned = replace(shown, step=shown.step.model_copy(update={"why": best.step.why}))
+            shown = best if best.step.target and not shown.step.target else reasoned
         # Rules overlap, and the ladder always says the same: only a case and a rule are two opinions.
         seconds = (each.chance for each in others if {each.step.basis, best.step.basis} == {"case", "rule"})
         support = weights.agreement * (1 - best.chance) * next(seconds, 0)

@@ -70,24 +70,28 @@ def focused(reading: Reading) -> Reading:
     is_past = not starts and _ends_past_caught_errors(reading, stacks)
     if root and is_past:
         starts = {root.file: max(map(_number, reading.lines)) - 1}
-    if not root or (
-        not is_past and (root.line > starts.get(root.file, 0) or (reading.prose and not root.survived))
-    ):
+    if not root or root.file not in starts:
+        return reading
+    is_later = is_past or root.line > starts[root.file]
+    if reading.prose and not (is_later or root.survived):
         return reading
     announcements = [line for line in reading.lines if FAILED_TO_LOAD.search(line.text)]
     not_loaded = {addon_in(line.text) for line in announcements} - {None}
 
     def importance(index: int) -> int:
         error = reading.errors[index]
+        if error.line > starts.get(error.file, 0):
+            is_grave = error.role is Role.ERROR or not index
+            return _REMARK if error.role is Role.WARNING else _LATER if is_grave else _OTHER
+        is_announced = error.role is Role.ERROR and any(line.error == index for line in announcements)
+        is_not_loaded = is_announced or not_loaded.intersection(frame.name for frame in stacks.get(index, []))
+        is_idle = _SPEED_UP.search(error.text) and (is_later or not reading.prose)
+        if is_idle and not is_not_loaded and not FAILED_TO_LOAD.search(error.text):
+            return _NOTHING
         if error.role is Role.WARNING:
             return _REMARK
-        if error.line > starts.get(error.file, 0):
-            return _LATER if error.role is Role.ERROR else _OTHER
-        is_announced = error.role is Role.ERROR and any(line.error == index for line in announcements)
-        if is_announced or not_loaded.intersection(frame.name for frame in stacks.get(index, [])):
+        if is_not_loaded:
             return _NOT_LOADED
-        if _SPEED_UP.search(error.text) and (is_past or not reading.prose):
-            return _NOTHING
         return _RAISED if index in stacks else _OTHER if error.role is Role.WRAPPER else _REMARK
 
     ranks = list(map(importance, range(len(reading.errors))))
@@ -96,7 +100,8 @@ def focused(reading: Reading) -> Reading:
 
     def moved_error(index: int) -> Error:
         error = reading.errors[index]
-        return replace(error, role=Role.WARNING, survived=False) if ranks[index] >= _REMARK else error
+        is_kept = ranks[index] < _REMARK or (ranks[index] == _REMARK and error.role is Role.WARNING)
+        return error if is_kept else replace(error, role=Role.WARNING, survived=False)
 
     lines = [line for line in reading.lines if line.error is None or ranks[line.error] != _NOTHING]
 

@@ -13,7 +13,7 @@ _ACCIDENT = Pattern(
     r"|DLL load|invalid literal|could not (?:convert|broadcast)|values to unpack|index out of range"
     r"|unsupported operand|positional argument|keyword argument|has no attribute|empty sequence"
     r"|not implemented for '|unsupported data type|ORT build|class_type|NaNs"
-    r"|(?i:not in (?:list|\[|\(list)|required input is missing)"
+    r"|not supported between instances|(?i:not in (?:list|\[|\(list)|required input is missing)"
 )
 
 _HAS_TYPE = Pattern(r"^[\w.]*(?:Error|Exception): ")

@@ -42,6 +42,7 @@ def misspelling(error: str, flags: Iterable[str]) -> tuple[str, str] | None:
 
     by_letters = {_letters(choice): choice for choice in choices[:_MOST_CHOICES]}
     nearest = get_close_matches(_letters(wrong), by_letters, n=1, cutoff=0.8)
+    nearest = nearest or [each for each in by_letters if sorted(each) == sorted(_letters(wrong))]
     return (wrong, by_letters[nearest[0]]) if nearest else None
 
 

@@ -49,7 +49,7 @@ WRAPPERS = _phrases(
     errors generated when|exception importing|command errored out|failures:|root cause (first|.py failed
     closing signal|comfyui errored|see above for output|legacy-install-failure|error handling request
     update failed|connection closed by peer|prompt execution failed|due to a network error
-    (exit status |exited with status|exited with return code
+    (exit status |exited with status|exited with return code|output will be ignored
     """
 )
 
@@ -105,6 +105,7 @@ MESSAGES = _phrases(
     module could not be found|entry point not found|.dll is missing|.dll was not found|python was not found
     cannot open shared object|[winerror|[errno|certificate_verify_failed|connection errored out
     address already in use|dubious ownership|value not in list|cannot access gated repo|invalid device
+    smaller than min of|bigger than max of
     failed to pass|failed to load zluda|driver/library version mismatch|nvidia-smi has failed
     device-side assert|cannot find a working triton|running scripts is disabled|syntax error near
     couldn't launch python|not enough values to unpack|too many values to unpack|required positional argument

@@ -118,6 +118,14 @@ ModuleNotFoundError: No module named 'triton'
 """
 
 
+def test_a_speed_up_that_the_start_went_without_is_no_part_of_a_later_fault():
+    reading = focused(
+        read(collect(text=BANNER + CAUGHT + STARTED + "got prompt\n" + running(ERROR, LANTERN)))
+    )
+    assert "triton" not in reading.text
+    assert [fault.addon.name for fault in diagnose(reading, "comfyui").faults] == ["Lantern"]
+
+
 @pytest.mark.parametrize(
     ("ending", "stage", "addons"),
     [

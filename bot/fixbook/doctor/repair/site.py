@@ -11,6 +11,7 @@ from fixbook.doctor.probes.launcher import launchers, parse_launcher
 from fixbook.doctor.repair.model import NotDoable
 from fixbook_kb.apps.library import Apps
 from fixbook_kb.apps.model import Profile
+from fixbook_kb.diagnosis.addons import stem
 from fixbook_kb.environment.findings.install.addons import addon_key
 from fixbook_kb.environment.install import Install, InstalledAddon
 
@@ -34,9 +35,12 @@ class AppFolder:
     def addon(self, name: str | None, install: Install | None) -> tuple[Path, InstalledAddon]:
         """A name from a report only picks among the folders that the doctor found."""
         active = [each for each in install.addons if not each.disabled] if install else []
-        found = [each for each in active if each.folder == name] or [
-            each for each in active if addon_key(name or "") in map(addon_key, (each.folder, each.id or "-"))
-        ]
+        found = [each for each in active if each.folder == name]
+        # An add-on signs its lines, and people call it, without the app's name in front.
+        for key in (addon_key, stem):
+            found = found or [
+                each for each in active if key(name or "") in map(key, (each.folder, each.id or "-"))
+            ]
         if not name or not addon_key(name) or not found or not self.profile.addons:
             raise NotDoable(f"{name} is not among the active add-ons here" if name else "it names no add-on")
         if len(found) > 1:

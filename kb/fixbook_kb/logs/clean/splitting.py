@@ -98,7 +98,8 @@ def embedded_messages(text: str) -> list[tuple[str, bool]]:
         messages = [
             (_unescape(value), field["key"] in _ERROR_KEYS)
             for field in fields
-            if " " in (value := field["double"] or field["single"] or "")
+            # ComfyUI's detail for a missing node only numbers it.
+            if " " in (value := field["double"] or field["single"] or "") and not value.startswith("Node ID")
         ]
         if messages:
             return messages
