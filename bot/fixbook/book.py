@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fixbook.answer.conclude import conclude, gather
 from fixbook.answer.evidence import Evidence
@@ -31,6 +32,9 @@ from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.logs.model import Report
 from fixbook_kb.logs.read import read
 
+if TYPE_CHECKING:
+    from fixbook.searching.searcher import Searcher
+
 
 class Fixbook:
     """Safe to share between threads. It follows changes to cases and imported threads by itself."""
@@ -51,15 +55,19 @@ class Fixbook:
         without: Collection[str] = (),
         ruled_out: Collection[str] = (),
         generate: bool = False,
+        search: bool = False,
     ) -> Answer:
         """Answer a report.
 
         `env` is the text of a diagnostic report, and `facts` are replies to questions. `similar` asks for
         that many threads however weak, all older than `as_of`. Cases named in `without` are left out,
-        and so are the steps whose ids are in `ruled_out`. `generate` allows asking the language model.
+        and so are the steps whose ids are in `ruled_out`. `generate` allows asking the language model,
+        and `search` a search on GitHub, each where the settings turn it on.
         """
         evidence = self.examine(report, as_of=as_of, similar=similar)
         evidence = self.refine(evidence, env=env, facts=facts)
+        if search:
+            evidence = self.search(evidence, without=without)
         if generate:
             evidence = self.generate(evidence, without=without, ruled_out=ruled_out)
         return self.answer(evidence, without=without, ruled_out=ruled_out)
@@ -100,6 +108,17 @@ class Fixbook:
         if facts:
             environment = with_replies(environment, facts, self._shelf.apps)
         return evidence.model_copy(update={"environment": environment, "notices": notices})
+
+    def search(self, evidence: Evidence, *, without: Collection[str] = ()) -> Evidence:
+        """The same evidence with what a search on GitHub finds, if that is turned on and no case is sure."""
+        wanted = self.settings.search_trackers and self.answer(evidence, without=without).search
+        return self.searcher.search_and_wait(wanted).added_to(evidence) if wanted else evidence
+
+    @cached_property
+    def searcher(self) -> "Searcher":
+        from fixbook.searching.searcher import Searcher
+
+        return Searcher(self.settings)
 
     def generate(
         self, evidence: Evidence, *, without: Collection[str] = (), ruled_out: Collection[str] = ()
@@ -182,4 +201,4 @@ _shared_book = cache(Fixbook)
 
 def ask(report: str | Report, *, env: str | None = None, facts: Mapping[str, object] | None = None) -> Answer:
     """Answer a report. The model is loaded on the first call, and kept."""
-    return _shared_book().ask(report, env=env, facts=facts, generate=True)
+    return _shared_book().ask(report, env=env, facts=facts, generate=True, search=True)

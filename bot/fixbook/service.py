@@ -25,6 +25,7 @@ from fixbook.hosting.connect import open_database
 from fixbook.hosting.database import StoreUnavailable
 from fixbook.hosting.lanes import Lanes
 from fixbook.hosting.pace import Pace
+from fixbook.searching.searcher import Searcher, SearchResult
 from fixbook.settings import Settings
 from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.logs.redact import secrets_in
@@ -47,6 +48,7 @@ class Service:
         self.choices = CaseChoices(self.database, self.book)
         self.lanes = Lanes(queue_length=settings.queue_length)
         self._model_pace = Pace(settings.llm.requests_per_minute, 60)
+        self._searcher = Searcher(settings)
         self.upkeep()
 
     @classmethod
@@ -88,20 +90,30 @@ class Service:
         )
 
     async def generate(self, conversation: Conversation) -> Conversation:
-        """With a language model's steps, if one is set up and no case is sure. Only for one who asked."""
-        reply = await self._consult_on(conversation)
+        """With a language model's steps and a search's threads, if those are on. Only for one who asked."""
+        reply, found = await asyncio.gather(self._consult_on(conversation), self._search_for(conversation))
+        conversation = conversation.with_found(found) if found else conversation
         return (
             await asyncio.to_thread(conversation.with_generated, self.book, reply) if reply else conversation
         )
 
     async def generate_once(self, evidence: Evidence, answer: Answer, ruled_out: Sequence[str]) -> Answer:
         """The same for an answer that is not kept."""
+        if self.settings.search_trackers and answer.search:
+            evidence = (await self._searcher.search(answer.search)).added_to(evidence)
+            answer = await asyncio.to_thread(self.book.answer, evidence, ruled_out=ruled_out)
         if not self.settings.llm.url:
             return answer
         if not (briefing := briefing_for(evidence, answer, self.book.apps, tried=ruled_out)):
             return answer
         evidence = (await self._consult(briefing)).added_to(evidence)
         return await asyncio.to_thread(self.book.answer, evidence, ruled_out=ruled_out)
+
+    async def _search_for(self, conversation: Conversation) -> SearchResult | None:
+        if not self.settings.search_trackers:
+            return None
+        answer = await asyncio.to_thread(conversation.answer, self.book)
+        return await self._searcher.search(answer.search) if answer.search else None
 
     async def _consult_on(self, conversation: Conversation) -> ModelReply | None:
         if not self.settings.llm.url:
@@ -129,7 +141,7 @@ class Service:
         """Take a turn in a kept conversation, and record its votes. Raises `BadInput` or `Busy`.
 
         A new error that has no case is kept under `owner`, where that is not the `person` who votes.
-        A turn that was only overheard is not `asked`, and never goes to the language model.
+        A turn that was only overheard is not `asked`, and never goes to the language model or a search.
         """
         seen = await asyncio.to_thread(self.conversations.get, id)
         if not turn.step and seen.step:
@@ -142,13 +154,17 @@ class Service:
         change = self.conversations.change
         before, taken = await asyncio.to_thread(change, id, lambda kept: kept.take(self.book, heard))
         reply = await self._consult_on(taken) if asked else None
+        found = await self._search_for(taken) if asked and taken.is_on_another_error_than(before) else None
 
         def told(kept: Conversation) -> Conversation:
             # If another turn came meanwhile, the reply is to a question that no longer stands.
-            return kept.with_generated(self.book, reply) if reply and kept.remarks == taken.remarks else kept
+            if kept.remarks != taken.remarks:
+                return kept
+            kept = kept.with_found(found) if found else kept
+            return kept.with_generated(self.book, reply) if reply else kept
 
         def work() -> Conversation:
-            after = change(id, told)[1] if reply else taken
+            after = change(id, told)[1] if reply or found else taken
             try:
                 self.activity.record_turn(id, before, after, person=person)
                 if after.is_on_another_error_than(before):

@@ -8,6 +8,7 @@ from fixbook.answer.help import help_request, log_request
 from fixbook.answer.model import Answer, ErrorLine, Suspect
 from fixbook.answer.plan import plan
 from fixbook.answer.rules import with_rule_hits
+from fixbook.answer.search import search_for
 from fixbook.answer.steps import question_about
 from fixbook.answer.suspects import suspects_of
 from fixbook.answer.weights import plan_weights
@@ -94,6 +95,7 @@ def conclude(
         findings=[*considered.findings, *examination.findings(shown)],
         question=considered.question or question_about(first, apps, app=environment.app),
         threads=[] if is_healthy else evidence.threads,
+        search=search_for(error, list(suspects.values()), environment, apps) if is_open else None,
         notices=[*evidence.notices, *examination.notices],
         log_request=log_request(environment, reason=gap, apps=apps) if gap and is_open else None,
         help_request=help_request(error, environment, considered.findings) if is_open else None,

@@ -91,6 +91,12 @@ class SimilarThread(Record):
     reviewed: bool = False
 
 
+class TrackerSearch(Record):
+    words: str  # The error's stable words, redacted.
+    repo: str | None = None  # Without one, all of GitHub.
+    url: str
+
+
 class Answer(Record):
     schema_version: int = Field(default=1, serialization_alias="schema")
     verdict: Verdict
@@ -103,6 +109,7 @@ class Answer(Record):
     findings: list[Finding] = []
     question: Question | None = None
     threads: list[SimilarThread] = []
+    search: TrackerSearch | None = None  # For other reports of the error, when no case is sure.
     notices: list[str] = []
     log_request: str | None = None  # Where to find the log, when the report lacks its error line.
     help_request: str | None = None  # A redacted post for human helpers, when no case is sure.

@@ -26,6 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print the answer as JSON")
     parser.add_argument("--batch", metavar="FILE", help="answer each line of a JSON Lines file, or of -")
+    parser.add_argument(
+        "--search", action="store_true", help="if no case is sure, send the error's words to GitHub's search"
+    )
     parser.add_argument("--similar", type=int, metavar="N", help="list N similar threads, however weak")
 
 
@@ -34,7 +37,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise BadInput("--similar takes a number from 0 up")
     # One query's sums are tiny, and idle BLAS threads spin on the cores that the model needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    book = Fixbook(arguments.settings, progress=progress_bar)
+    settings = arguments.settings.model_copy(update={"search_trackers": True} if arguments.search else {})
+    book = Fixbook(settings, progress=progress_bar)
     book.votes = local_votes(book.settings)
     if arguments.batch:
         if arguments.sources or arguments.env or arguments.fact:
@@ -51,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     report = read_sources([str(arguments.env)] if only_env else arguments.sources or ["-"])
     evidence = book.refine(book.examine(report, similar=arguments.similar), env=env, facts=facts)
     if arguments.json:
-        answer = book.answer(book.generate(evidence))
+        answer = book.answer(book.generate(book.search(evidence)))
         print(answer.to_json(indent=2 if sys.stdout.isatty() else None))
         record_locally(answer, book.settings)
     else:

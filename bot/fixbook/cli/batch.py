@@ -31,6 +31,7 @@ def answer_batch(book: Fixbook, source: str, *, similar: int | None) -> None:
                 similar=similar,
                 ruled_out=request.ruled_out or (),
                 generate=True,
+                search=True,
             )
             print(answer.to_json(), flush=True)
         except BadInput as problem:

@@ -24,7 +24,7 @@ def talk(book: Fixbook, evidence: Evidence) -> None:
     asked: set[str] = set()
     if is_talking:
         conversation = _with_reply(conversation, book, asked)
-    conversation = _with_generated(conversation, book)
+    conversation = _with_generated(_with_search(conversation, book), book)
     shown = conversation.outline(book)
     if is_talking:
         # The question was asked, and the post comes when the steps run out.
@@ -62,16 +62,26 @@ def _go_on(conversation: Conversation, book: Fixbook, shown: Outline, asked: set
         shown = conversation.outline(book, all_steps=False, brief=True)
         if is_new:
             print_sections(page, shown.about("remark"))
-            conversation = _with_reply(conversation, book, asked)
+            conversation = _with_search(_with_reply(conversation, book, asked), book)
             shown = conversation.outline(book, all_steps=False)
             record_locally(conversation.answer(book), book.settings)
         # The rest is on the screen already.
         old = before.outline(book).about("lead", "error", "machine", "findings", "request", "secrets")
+        wanted = ("threads",) if is_new else ()
         told = ("question", "remark") if is_new else ("question",)
         print_sections(
             page,
-            (each for each in shown.sections if not (each.is_detail or each.topic in told or each in old)),
+            (
+                each
+                for each in shown.sections
+                if each.topic in wanted or not (each.is_detail or each.topic in told or each in old)
+            ),
         )
+
+
+def _with_search(conversation: Conversation, book: Fixbook) -> Conversation:
+    search = conversation.search(book)
+    return conversation.with_found(book.searcher.search_and_wait(search)) if search else conversation
 
 
 def _with_generated(conversation: Conversation, book: Fixbook) -> Conversation:

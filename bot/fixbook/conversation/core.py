@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from fixbook.answer.evidence import Evidence
 from fixbook.answer.generated.briefing import Briefing, briefing_for
-from fixbook.answer.model import Answer
+from fixbook.answer.model import Answer, TrackerSearch
 from fixbook.answer.outline.build import Context, outline
 from fixbook.answer.outline.model import Outline
 from fixbook.book import Fixbook
@@ -21,6 +21,7 @@ from fixbook_kb.logs.model import Report
 
 if TYPE_CHECKING:
     from fixbook.answer.generated.reply import ModelReply
+    from fixbook.searching.searcher import SearchResult
 
 # Evidence that the first release stored holds the host's notices among those about the report.
 _STORED_HOST_NOTICE = re.compile("A case file is broken|`fixbook setup`|The index could not be saved")
@@ -62,6 +63,13 @@ class Conversation(Memory):
             return None
         tried = [f"{each.step.id}: {each.step.text}" for each in self.tried_for_this_fault]
         return briefing_for(self.evidence, self.answer(book), book.apps, tried=tried)
+
+    def search(self, book: Fixbook) -> TrackerSearch | None:
+        """What to look for online, if that is turned on. What is found goes to `with_found`."""
+        return self.answer(book).search if book.settings.search_trackers else None
+
+    def with_found(self, result: "SearchResult") -> Self:
+        return self.model_copy(update={"evidence": result.added_to(self.evidence)})
 
     def with_generated(self, book: Fixbook, reply: "ModelReply") -> Self:
         told = self.model_copy(update={"evidence": reply.added_to(self.evidence)})

@@ -10,7 +10,7 @@ from fixbook_kb.environment.model import Question
 LONGEST = 60_000  # GitHub refuses 65,536 characters.
 _LONGEST_QUOTE = 1000
 _HEADER = "_This is an automatic reply from fixbook._"
-_FOLDED = ("machine", "findings", "others", "tried", "evidence", "in-vain", "sources", "post")
+_FOLDED = ("machine", "findings", "others", "tried", "evidence", "in-vain", "sources", "search", "post")
 WITHDRAWAL = f"{_HEADER}\n\nThe reply that stood here is withdrawn: it no longer fits the report."
 
 

@@ -38,6 +38,9 @@ class Settings(Record):
     stale_after_days: int = Field(
         default=183, ge=0, description="The library's age past which answers say that it is old. 0 is never."
     )
+    search_trackers: bool = Field(
+        default=False, description="Whether unsure answers look on GitHub for threads with a confirmed fix."
+    )
     link_hosts: list[str] = Field(default=[], description="More hosts that your own cases may link to.")
     database_url: SecretStr | None = Field(
         default=None, description="A PostgreSQL URL for the services' state. By default, SQLite in `home`."

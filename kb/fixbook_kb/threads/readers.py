@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from fixbook_kb.problems import BadInput
 from fixbook_kb.record import describe_invalid
-from fixbook_kb.threads.model import Comment, Thread
+from fixbook_kb.threads.model import Comment, Resolution, Thread
 
 _STAFF = {"OWNER", "MEMBER", "COLLABORATOR"}
 _DELETED_ACCOUNTS = {"", "ghost", "app/"}
@@ -43,6 +43,7 @@ def thread_from_github(record: Mapping[str, Any], *, repo: str | None = None) ->
             updated_at=_first(record, "updated_at", "updatedAt"),
             url=url,
             comments=_comments(record),
+            resolution=_resolution(record),
         )
     except ValidationError as invalid:
         raise BadInput(describe_invalid(invalid)) from None
@@ -67,6 +68,27 @@ def _comments(record: Mapping[str, Any]) -> tuple[Comment, ...]:
     if chosen is answer and answer.get("body"):
         posts.append(answer)
     return tuple(_comment(post, accepted=post is chosen) for post in posts)
+
+
+def _resolution(record: Mapping[str, Any]) -> Resolution | None:
+    """GraphQL's `closer`, the commit of a REST event, or a pull request that `gh` lists."""
+    reason = str(_first(record, "state_reason", "stateReason") or "completed").lower()
+    if _state(record) != "closed" or reason != "completed":
+        return None
+    closings = _posts(record.get("timelineItems"))
+    closings += [
+        each for each in _posts(_first(record, "timeline", "events")) if each.get("event") == "closed"
+    ]
+    last = closings[-1] if closings else {}
+    if re.fullmatch("[0-9a-f]{7,64}", commit := str(last.get("commit_id"))):
+        home = (_address(record) or "").rpartition("/issues/")[0]
+        return Resolution(kind="commit", url=f"{home}/commit/{commit}" if home else None)
+    pulls = _posts(record.get("closedByPullRequestsReferences"))
+    for change in (*_posts([last.get("closer") or {}]), *pulls):
+        if (url := _address(change)) and change.get("state", "MERGED") == "MERGED":
+            title = _text(change, "title") or _text(change, "messageHeadline")
+            return Resolution(kind="pull-request" if "/pull/" in url else "commit", url=url, title=title)
+    return None
 
 
 def _comment(post: Mapping[str, Any], *, accepted: bool) -> Comment:

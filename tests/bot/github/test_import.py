@@ -8,6 +8,7 @@ import time
 from datetime import datetime
 
 import pytest
+from aiohttp import web
 
 from fixbook import Settings
 from fixbook.github.api.fetch import fetch_threads
@@ -285,3 +286,14 @@ def test_a_repository_that_is_not_there_is_one_clear_line(github, kitchen_home):
     )
     assert done.returncode == 1
     assert done.stderr.splitlines()[-1].startswith("fixbook: GET /repos/acme/none/issues: not found")
+
+
+def test_a_closed_issue_gets_the_change_that_closed_it(github, fetch, store):
+    pull = f"https://github.com/{REPO}/pull/9"
+    github.open_issue(PROBE_ERROR, state="closed", state_reason="completed", node_id="I_1")
+    github.open_issue(PORT_ERROR, state="closed", state_reason="completed", node_id="I_2")
+    closings = [{"nodes": [{"closer": closer}]} for closer in ({"url": pull, "title": "Mend it"}, None)]
+    nodes = [{"id": f"I_{number}", "timelineItems": each} for number, each in enumerate(closings, 1)]
+    github.intercept("POST /graphql", lambda: web.json_response({"data": {"nodes": nodes}}))
+    fetch()
+    assert (store.get(REPO, 1).resolution.url, store.get(REPO, 2).resolution) == (pull, None)

@@ -11,9 +11,11 @@ from fixbook_kb.threads.casefile import case_text
 from fixbook_kb.threads.drafting import draft_thread
 from fixbook_kb.threads.merging import merge_by_fault
 from fixbook_kb.threads.model import Comment, Resolution, Thread
+from fixbook_kb.threads.readers import thread_from_github
 from fixbook_kb.threads.review import review_problems
 from fixbook_kb.threads.safety import LINK_REMOVED, without_links
 from fixbook_kb.threads.wording import instruction_in
+from tests.kiln import issue
 
 ERROR = "AttributeError: 'NoneType' object has no attribute 'glaze'"
 THANKS = ("ann", "That worked, thanks!")
@@ -153,3 +155,22 @@ def test_threads_merge_only_where_the_fault_is_one():
 def test_only_what_the_projects_keepers_publish_stays_linked(path, stays):
     link = f"https://github.com/acme/kiln{path}"
     assert without_links(link, "acme/kiln") == (link if stays else LINK_REMOVED)
+
+
+PULL = {"url": "https://github.com/acme/kiln/pull/2"}
+
+
+@pytest.mark.parametrize(
+    ("fields", "url"),
+    [
+        ({"closedByPullRequestsReferences": [PULL]}, PULL["url"]),
+        ({"closedByPullRequestsReferences": [PULL | {"state": "CLOSED"}]}, None),
+        ({"closedByPullRequestsReferences": [PULL], "stateReason": "NOT_PLANNED"}, None),
+        ({"closedByPullRequestsReferences": [PULL], "state": "open"}, None),
+        ({"timeline": [{"event": "closed", "commit_id": "0a1b2c3d"}]}, "https://github.com/acme/kiln/commit/0a1b2c3d"),
+        ({"timeline": [{"event": "closed", "commit_id": None}], "timelineItems": {"nodes": [7]}}, None),
+    ],
+)  # fmt: skip
+def test_an_export_may_name_the_closing_change(fields, url):
+    resolution = thread_from_github(issue(1, "It stops", ERROR, **fields)).resolution
+    assert (resolution and resolution.url) == url

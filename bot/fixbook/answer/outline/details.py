@@ -52,6 +52,11 @@ def background(answer: Answer, case: Match | None, steps: Sequence[Step]) -> Ite
         "Similar threads (unreviewed: download nothing that a stranger links there)",
         [passage for thread in answer.threads for passage in _thread(thread)],
     )
+    if search := answer.search:
+        place = f"the tracker of {search.repo}" if search.repo else "GitHub"
+        yield Section(
+            "search", "Others may have reported it", [link(search.url, f"Search {place} for this error")]
+        )
 
 
 def _thread(thread: SimilarThread) -> Iterator[Passage]:

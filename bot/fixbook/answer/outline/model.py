@@ -38,6 +38,7 @@ SectionTopic = Literal[
     "in-vain",
     "sources",
     "threads",
+    "search",
     "post",
     "notes",
 ]
@@ -55,7 +56,7 @@ State = Literal[
 ]
 Press = Literal["worked", "failed", "skip", "where", "why", "undo", "hand-over", "report"]
 
-_DETAILS = ("others", "tried", "evidence", "in-vain", "sources", "threads", "post")
+_DETAILS = ("others", "tried", "evidence", "in-vain", "sources", "threads", "search", "post")
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from fixbook_kb.environment.model import Question
 _MOST_BUTTONS = 5
 _MOST_LISTED = 3
 _IN_TEXT: tuple[SectionTopic, ...] = ("remark", "lead", "step", "where", "hand-over", "request", "secrets")
-_UNDER_MORE = ("evidence", "tried", "post")
+_UNDER_MORE = ("evidence", "tried", "search", "post")
 # Tried in turn until the text fits: the room for a passage of the step, any other, and what is copied.
 _ROOMS = ((1200, 900, 3500), (1000, 300, 3500), (1000, 600, 1200), (700, 300, 0), (400, 100, 0))
 _TONES: dict[State, Tone] = {

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from fixbook.github.api.bookmarks import Bookmarked
+from fixbook.github.api.closers import with_closers
 from fixbook.hosting.github.client import Client, ResultPage
 from fixbook.hosting.github.problems import Refused
 from fixbook.hosting.github.records import as_comments, as_thread, report_skipped
@@ -56,7 +57,10 @@ class IssueImport(Bookmarked):
 
     async def _list(self, page: ResultPage, advance: Advance) -> None:
         while True:
-            changed = [thread for record in page.records if (thread := self._if_changed(record))]
+            issues = await with_closers(
+                self._client, [each for each in page.records if not is_pull_request(each)]
+            )
+            changed = [thread for record in issues if (thread := self._if_changed(record))]
             # Saved first: once a thread is stored, only the bookmark knows that it lacks its comments.
             self.save()
             self.store.upsert(changed)
@@ -68,7 +72,7 @@ class IssueImport(Bookmarked):
             page = await self._client.page(page.next)
 
     def _if_changed(self, record: dict[str, Any]) -> Thread | None:
-        if is_pull_request(record) or not (thread := as_thread(record, self.repo)):
+        if not (thread := as_thread(record, self.repo)):
             return None
         self.mark.saw(thread)
         if not self.is_due(thread):

@@ -1,0 +1,1 @@
+"""Looking in a tracker, online, for threads that confirm a fix. Import it only to search."""
