@@ -34,7 +34,7 @@ def case_text(draft: Draft) -> str:
         "cause": _literal(draft.cause or f"{UNFINISHED}: what happened, in a sentence or two"),
         "messages": [draft.error] if draft.error else [],
         "symptoms": [*filter(says_something, draft.symptoms)] or [draft.title],
-        "conditions": [],
+        "conditions": _app_updated(draft),
         "sources": list(draft.sources) or [f"{UNFINISHED}: where it was reported, or who had it"],
         "example": example,
         "near_miss": near_miss,
@@ -109,11 +109,23 @@ def proof_of(draft: Draft) -> tuple[dict[str, Any] | None, str, str]:
     frame = draft.scene.frame if draft.scene and addon_needed(draft) else None
     if frame and (folder := addon_in(frame)):
         # However the folder is spelled. The same error without the add-on is then a true near miss.
-        name = r"[\W_]?".join(re.findall(r"[^\W_]+", _core(folder)))
+        name = ".?".join(re.findall(r"[^\W_]+", _core(folder)))
         example = f"Traceback (most recent call last):\n  {without_links(frame)}\n{draft.error}\n"
-        return {"pattern": proposed.pattern, "also": [name]}, example, draft.error
-    is_weak = proposed.weak or proposed.is_generic
+        near_miss = proposed.near_miss if re.search(name, draft.error, re.IGNORECASE) else draft.error
+        return {"pattern": proposed.pattern, "also": [name]}, example, near_miss
+    # Many add-ons miss the same module, and a fix for this one is none for the others.
+    is_shared = "No module named" in draft.error and any(
+        fix.step.do and fix.step.target for fix in draft.fixes
+    )
+    is_weak = proposed.weak or proposed.is_generic or is_shared
     return {"pattern": proposed.pattern, "weak": is_weak}, draft.error, proposed.near_miss
+
+
+def _app_updated(draft: Draft) -> list[str]:
+    """An update of one app says nothing for the users of another."""
+    app = draft.scene and draft.scene.app
+    is_update = any(fix.step.do == "update-app" for fix in draft.confirmed)
+    return [f"app == {app.id}"] if app and is_update else []
 
 
 def _core(folder: str) -> str:
