@@ -1,54 +1,105 @@
-"""How surely a post says that the writer's fault is over."""
+"""How surely a post says that a step ended the writer's fault. `benchmarks/drafts.py` fits the weights."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 from fixbook_kb.threads import cues, phrases
 from fixbook_kb.threads.cues import Success
-from fixbook_kb.threads.model import OPENING_POST, Thread
+from fixbook_kb.threads.model import OPENING_POST
 from fixbook_kb.threads.speech import Utterance
 
-ENOUGH = 2.0  # Clear words, or vague ones from somebody who leaves content.
-_LONG = 700
+WEIGHTS_FILE = Path(__file__).with_name("conviction.json")
+
+
+@dataclass(frozen=True)
+class Testimony:
+    """A post with good news, in its place in the thread."""
+
+    turn: Utterance
+    sentences: Sequence[str]
+    good: list[int]  # The sentences with the news.
+    after: Sequence[Utterance]  # Everybody's next posts.
+    is_reporter: bool
+    has_fault: bool  # They said so, here or earlier.
+    has_advised: bool
+    is_solved: bool  # By the tracker's own mark.
+
+    @property
+    def best(self) -> int:
+        return max(self.good, key=lambda at: (_strength(self.sentences[at]), at))
 
 
 def good_news(sentences: Sequence[str]) -> list[int]:
-    return [at for at, said in enumerate(sentences) if cues.success(said) or cues.finds_own_cause(said)]
+    strengths = list(map(_strength, sentences))
+    least = 2 if max(strengths, default=0) > 1 else 1
+    return [at for at, strength in enumerate(strengths) if strength >= least]
 
 
-def best_news(sentences: Sequence[str], good: list[int]) -> int:
-    return max(good, key=lambda at: (cues.success(sentences[at]), at))
+def conviction(signs: Mapping[str, bool]) -> float:
+    """Above 0, it is a confirmation."""
+    return _weights()["bias"] + sum(_weights().get(name, 0) for name, holds in signs.items() if holds)
 
 
-def conviction(
-    thread: Thread, turn: Utterance, sentences: Sequence[str], good: list[int], later: Sequence[Utterance]
-) -> float:
-    """`later` are the writer's own later posts."""
-    best = best_news(sentences, good)
-    news, is_clear = sentences[best], cues.success(sentences[best]) is Success.CLEAR
+def signs_of(told: Testimony, step: Utterance) -> dict[str, bool]:
+    """`step` is the post that states the step."""
+    turn, sentences, best = told.turn, told.sentences, told.best
+    news, strength = sentences[best], _strength(sentences[best])
     tail = [cues.after_success(news), *sentences[best + 1 :]]
-    rest, has_step = " ".join(tail), cues.tells_step(news)
-    tells_change = bool(phrases.CHANGE.search(news))
-    goes_on = [each for each in later if "?" in each.text or any(map(cues.failure, each.sentences))]
-    signs = [
-        (1.0, True),
-        (1.0, is_clear),
-        (0.5, phrases.GRATEFUL.search(turn.text)),
-        (0.5, not goes_on and (not later or len(later[-1].text) < 200)),
-        (0.25, len(good) > 1),
-        (0.5, any(map(cues.tells_step, sentences[max(best - 1, 0) : best + 2]))),
-        (0.5, not is_clear and has_step and (tells_change or cues.finds_own_cause(news))),
-        (0.5, phrases.CREDITS_ADVICE.search(turn.text)),
-        (0.5, thread.is_solved and not later),
-        (-1.0, any(map(cues.failure, tail))),
-        (-1.0, phrases.STILL_STUCK.search(rest)),
-        # A "but" in the sentence itself, or at the start of the next.
-        (-0.5, phrases.CONTRAST.search(rest[: len(tail[0]) + 20])),
-        # Vague words in a long post, or before a question, mostly say what works around the fault.
-        (-0.5, not is_clear and len(turn.text) > _LONG),
-        (-0.5, not is_clear and "?" in rest),
-        # News is told first or last. What is buried in a long post is an argument.
-        (-0.75, 2 < best < len(sentences) - 3 and not has_step),
-        (-0.5, not (is_clear or has_step or tells_change) and len(news) > 50),
-        (-0.5, turn.index == OPENING_POST),
-    ]
-    return sum(weight for weight, holds in signs if holds)
+    rest = " ".join(tail)
+    later = [each for each in told.after if each.person == turn.person]
+    reply = next((each.text for each in told.after[:1] if each.person != turn.person), "")
+    signs = {
+        "clear words": strength == 4,
+        "vague words": strength == 3,
+        "own finding": any(map(cues.finds_own_cause, sentences)),
+        "more good news": len(told.good) > 1 and strength > 1,
+        "step in the sentence": cues.tells_step(news),
+        "tells of a change": phrases.CHANGE.search(news),
+        "short sentence": len(news) < 60,
+        "short post": len(turn.text) < 300,
+        "long post": len(turn.text) > 700,
+        "said first": best < 2,
+        "buried": 2 < best < len(sentences) - 3,
+        "thanks": phrases.GRATEFUL.search(turn.text),
+        "credits advice": phrases.CREDITS_ADVICE.search(turn.text),
+        "hedges": phrases.HEDGE.search(news),
+        "yet to try": phrases.YET_TO_TRY.search(turn.text),
+        "but": phrases.CONTRAST.search(rest[: len(tail[0]) + 20]),
+        "failure before": any(map(cues.failure, sentences[:best])),
+        "failure after": any(map(cues.failure, tail)) or phrases.STILL_STUCK.search(rest),
+        "question after": "?" in rest,
+        "reporter": told.is_reporter,
+        "stranger to the fault": not told.has_fault,
+        "stranger's own step": not told.has_fault and step is turn,
+        "announces a fix": phrases.IS_FIXED.search(news) and not phrases.FIRST_PERSON.search(turn.text),
+        "advised before": told.has_advised,
+        "last word": not later,
+        "goes on asking": any("?" in each.text or any(map(cues.failure, each.sentences)) for each in later),
+        "better news later": any(_strength(said) == 4 for each in later for said in each.sentences),
+        "near the end": len(told.after) < 3,
+        "congratulated": phrases.CONGRATULATES.search(reply),
+        "own step": step is turn,
+        "answers at once": step.index == turn.index - 1,
+        "step is far back": step.index < turn.index - 3,
+        "in the opening post": turn.index == OPENING_POST,
+        "marked solved": told.is_solved and not later,
+    }
+    return {name: bool(holds) for name, holds in signs.items()}
+
+
+def _strength(sentence: str) -> int:
+    """From 4 for clear words down to 1 for a mere hint."""
+    if success := cues.success(sentence):
+        return 4 if success is Success.CLEAR else 3
+    if cues.finds_own_cause(sentence):
+        return 2
+    return int(bool(phrases.HINT.search(sentence)) and not cues.casts_doubt(sentence))
+
+
+@cache
+def _weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+    return weights

@@ -1,15 +1,14 @@
 """What was proposed for a fault, and what the people who had it say came of that."""
 
 import re
-from collections import defaultdict, deque
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from fixbook_kb.cases.model import Outcome
 from fixbook_kb.threads import cues, phrases
 from fixbook_kb.threads.advice import advice_for, advice_in, command_leads, mentions
 from fixbook_kb.threads.commands import for_a_case
-from fixbook_kb.threads.conviction import ENOUGH, best_news, conviction, good_news
+from fixbook_kb.threads.conviction import Testimony, conviction, good_news, signs_of
 from fixbook_kb.threads.cues import Success
 from fixbook_kb.threads.faults import ThreadFault
 from fixbook_kb.threads.model import OPENING_POST, Thread
@@ -17,8 +16,10 @@ from fixbook_kb.threads.speech import Utterance
 from fixbook_kb.threads.wording import instruction_in
 
 _LOOK_BACK = 6  # Turns between advice and the reply that judges it.
-_LOOK_AHEAD = 30  # A person's later turns, in which they may take a success back.
+_LOOK_AHEAD = 100  # Later turns, in which a success may be taken back.
 _RANK = {"confirmed": 0, "suggested": 1, "failed": 2}
+
+Weigh = Callable[[Utterance, Mapping[str, bool]], float]
 
 
 @dataclass(frozen=True)
@@ -32,35 +33,57 @@ class Attempt:
 
 
 def find_attempts(
-    thread: Thread, turns: list[Utterance], fault: ThreadFault, faults: list[ThreadFault]
+    thread: Thread,
+    turns: list[Utterance],
+    fault: ThreadFault,
+    faults: list[ThreadFault],
+    *,
+    weigh: Weigh = lambda _, signs: conviction(signs),
 ) -> list[Attempt]:
-    """One for each post that holds a step, the best first."""
+    """One for each post that holds a step, the best first. `weigh` gets a step's post, and the signs for it."""
     attempts = {
         turn.index: Attempt(turn, said, "suggested") for turn, said in advice_for(turns, fault, faults)
     }
-    advice = set(attempts)
-    to_come: dict[str, deque[Utterance]] = defaultdict(deque)
-    for turn in turns:
-        to_come[turn.person].append(turn)
+    advice, advisers, is_solved = set(attempts), set(), thread.is_solved
+    elsewhere = {person for each in faults if each is not fault for person in each.people}
+    helpers = {turn.person for turn in turns if turn.staff or phrases.SPEAKS_AS_STAFF.search(turn.text)}
     for at, turn in enumerate(turns):
-        to_come[turn.person].popleft()
-        if turn.index < fault.people.get(turn.person, len(thread.comments)) or _announces(turn, turns[0]):
-            continue
-        recent = [attempts[t.index] for t in turns[max(at - _LOOK_BACK, 0) : at] if t.index in advice]
-        recent += [attempts[index] for index in turn.quoted & advice]
-        offers = [offer for offer in recent if offer.turn.person != turn.person]
-        later = list(islice(to_come[turn.person], _LOOK_AHEAD))
-        remarks = [each for each in turns[max(at - 2, 1) : at] if each.person != turn.person]
-        if judged := _judge(thread, turn, offers, remarks, later, fault):
-            earlier = attempts.get(judged.turn.index)
-            if earlier and earlier.outcome == "confirmed":
-                extra = judged.weight / 2 if judged.outcome == "confirmed" else -0.5
-                judged = replace(earlier, weight=max(earlier.weight + extra, judged.weight))
-            attempts[judged.turn.index] = judged
+        has_fault = turn.index >= fault.people.get(turn.person, len(thread.comments))
+        is_onlooker = fault is faults[0] and turn.person not in helpers and turn.person not in elsewhere
+        if (has_fault or is_onlooker) and not _announces(turn, turns[0]):
+            recent = [attempts[t.index] for t in turns[max(at - _LOOK_BACK, 0) : at] if t.index in advice]
+            recent += [attempts[index] for index in turn.quoted & advice]
+            offers = [offer for offer in recent if offer.turn.person != turn.person]
+            remarks = [each for each in turns[max(at - 2, 1) : at] if each.person != turn.person]
+            sentences = _own_findings(turn)
+            told = Testimony(
+                turn,
+                sentences,
+                good_news(sentences),
+                turns[at + 1 : at + 1 + _LOOK_AHEAD],
+                is_reporter=turn.person == next(iter(fault.people)),
+                has_fault=has_fault,
+                has_advised=turn.person in advisers,
+                is_solved=is_solved,
+            )
+            judged = _success(thread, told, offers, remarks, fault, weigh) or _failure(told, offers, fault)
+            if judged:
+                attempts[judged.turn.index] = _together(attempts.get(judged.turn.index), judged)
+        if turn.index in advice:
+            advisers.add(turn.person)
     for turn in turns:
         if turn.accepted and fault is faults[0]:
             attempts[turn.index] = Attempt(turn, _answer_in(turn), "confirmed", 100)
     return sorted(attempts.values(), key=lambda each: (_RANK[each.outcome], -each.weight, -each.turn.index))
+
+
+def _together(earlier: Attempt | None, judged: Attempt) -> Attempt:
+    """A step that cured one person stays confirmed, though it failed another."""
+    if not earlier or earlier.outcome != "confirmed":
+        return judged
+    return replace(
+        earlier, weight=earlier.weight + (judged.weight if judged.outcome == "confirmed" else -0.5)
+    )
 
 
 def _answer_in(turn: Utterance) -> tuple[str, ...]:
@@ -74,33 +97,30 @@ def _announces(turn: Utterance, opening: Utterance) -> bool:
     )
 
 
-def _judge(
+def _success(
     thread: Thread,
-    turn: Utterance,
+    told: Testimony,
     offers: list[Attempt],
     remarks: list[Utterance],
-    later: list[Utterance],
     fault: ThreadFault,
+    weigh: Weigh,
 ) -> Attempt | None:
-    sentences = _own_findings(turn)
-    good = good_news(sentences)
-    weight = conviction(thread, turn, sentences, good, later) if good else 0
-    is_reporter = turn.person == next(iter(fault.people))
-    is_clear = any(cues.success(said) is Success.CLEAR for said in sentences)
-    # A bystander's problem may be another one, so they must be plainer, and count for less.
-    if weight >= ENOUGH and (is_reporter or is_clear):
-        step = _step_that_worked(turn, sentences, good, offers)
-        if not step and is_reporter and is_clear:
-            step = _remark_meant(thread, turn, remarks)
-        if not step:
-            return None
-        if _is_taken_back(thread, later, fault):
-            return Attempt(*step, "failed")
-        # Of two things that the reporter says worked, the later is the cure.
-        weight += is_reporter * (1 if any(good_news(each.sentences) for each in later) else 2)
-        return Attempt(*step, "confirmed", weight, sentences[best_news(sentences, good)], turn)
-    bad = [at for at, sentence in enumerate(sentences) if cues.failure(sentence)]
-    tried = bad and _step_that_failed(turn, sentences[: bad[-1] + 1], offers, fault)
+    if not told.good:
+        return None
+    turn, news = told.turn, told.sentences[told.best]
+    step = _step_that_worked(turn, tuple(told.sentences), told.good, offers)
+    if not step and told.is_reporter and cues.success(news) is Success.CLEAR:
+        step = _remark_meant(thread, turn, remarks)
+    if not step or (weight := weigh(step[0], signs_of(told, step[0]))) <= 0:
+        return None
+    if _is_taken_back(thread, [each for each in told.after if each.person == turn.person], fault):
+        return Attempt(*step, "failed")
+    return Attempt(*step, "confirmed", weight, news, turn)
+
+
+def _failure(told: Testimony, offers: list[Attempt], fault: ThreadFault) -> Attempt | None:
+    bad = [at for at, sentence in enumerate(told.sentences) if told.has_fault and cues.failure(sentence)]
+    tried = bad and _step_that_failed(told.turn, tuple(told.sentences[: bad[-1] + 1]), offers, fault)
     return Attempt(*tried, "failed") if tried else None
 
 

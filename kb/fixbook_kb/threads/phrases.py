@@ -20,7 +20,7 @@ _VERB = (
     r"|disabl"
     r"|enabl|replac|renam|edit|patch|reboot|restart|re-?build|re-?compil|purg|export|mov|copy|copi|turn|pass"
     r"|(?:un)?plugg?|(?:un)?comment|symlink|link|pinn?|increas|reduc|lower|choos|select|appl[iy]|us|clear"
-    r"|specif[iy]|(?:re-?)?download|limit|plac|connect|creat|modif[iy]|untick|uncheck|insert|prepend|forc"
+    r"|specif[iy]|decreas|(?:re-?)?download|limit|plac|connect|creat|modif[iy]|untick|uncheck|insert|prepend|forc"
     r"|pull)"
 )
 
@@ -212,6 +212,17 @@ ASKS_FOR_FACTS = _words(
     r"|take a look|investigat\w+"
 )
 CHANGE = _words(r"now|after|again|finally|any ?more|since then|once i")
+HINT = _words(
+    r"works|worked|working|fix(?:ed|es)?|solved|resolved|success\w*|fine|gone|goes away|now|(?<!be )able to|no longer"
+    r"|sorry for (?:the noise|the trouble|that|bothering)|can (?:compile|build|run|use|train)|helped|solution"
+)
+IS_FIXED = _words(r"(?:is|was|been|be|and) (?:fixed|resolved)")
+HEDGE = _words(r"i (?:think|believe|assume|guess|hope)|maybe|perhaps|should|so far|for now")
+YET_TO_TRY = _words(r"(?:will|'ll|going to) (?:\w+ )?(?:try|test|check|give)|no longer (?:have|own|use)")
+CONGRATULATES = _words(
+    r"(?:glad|great|good|happy|nice) (?:to (?:hear|know|see)|that|it|you)|my pleasure|no (?:worries|problem)"
+    r"|you'?re welcome|thanks? (?:\S+ ){0,2}for (?:the |your )?(?:confirm|update|shar|clos)\w*"
+)
 CLAUSE = Pattern(
     r"[;(]|,? \b(?:but|however|although|though|so|because|since it)\b|, and\b| [-—] ", re.IGNORECASE
 )

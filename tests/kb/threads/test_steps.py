@@ -128,7 +128,7 @@ def test_a_closing_change_is_suggested_until_somebody_confirms_it():
 
 
 def test_a_solved_tag_lets_vague_words_count():
-    posts = ("bo", "Try lowering the heat."), ("ann", "looks good")
+    posts = ("bo", "Try lowering the heat."), ("ann", "fine, thanks")
     assert not drafted(*posts).confirmed
     assert drafted(*posts, resolution=Resolution(kind="solved")).confirmed
     assert drafted(*posts, title="[SOLVED] It crashes").confirmed
