@@ -58,13 +58,13 @@ _DISTRIBUTIONS = {
 _RELEASE = Pattern(r"ubuntu\W{0,3}(\d\d\.\d\d)", re.IGNORECASE)
 _OTHER_SOFTWARE = Pattern(
     r"llama[.-]c(?:pp|li)|\bollama\b|\bvllm\b|\bsglang\b|lm ?studio|tensorflow-(?:rocm|\d)|import tensorflow"
-    r"|\bjax\b|hashcat|\bblender\b|darktable|davinci|\bhipcc\b|\bamd-smi\b|^\W*>>> |\bslurm\b|\bhpc\b",
+    r"|\bjax\b|hashcat|\bblender\b|darktable|davinci|\bhipcc\b|\bamd-smi\b|^\W{0,8}>>> |\bslurm\b|\bhpc\b",
     re.IGNORECASE | re.MULTILINE,
 )
 _HAS_A_CURE = Pattern(
-    r"\[(?:solved|fixed)\]|^\W*(?:solved|solution|workarounds?"
+    r"\[(?:solved|fixed)\]|^\W{0,8}(?:solved|solution|workarounds?"
     r"|(?:proposed|suggested|possible) (?:fix|solution)"
-    r"|fix|root cause)\W*(?::|$)|\b(?:i|we)(?: have|['’]ve)? (?:fixed|solved|resolved|worked around)\b"
+    r"|fix|root cause)\W{0,8}(?::|$)|\b(?:i|we)(?: have|['’]ve)? (?:fixed|solved|resolved|worked around)\b"
     r"|\b(?:fixed|solved|resolved) (?:it |this )?by\b|\bthe (?:fix|solution|workaround) (?:is|was)\b"
     r"|^diff --git",
     re.IGNORECASE | re.MULTILINE,

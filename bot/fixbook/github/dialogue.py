@@ -66,11 +66,12 @@ def _is_for_fixbook(post: Post, earlier: list[Post], own: list[Post]) -> bool:
     written = {_unquoted(line) for each in own for line in each.body.splitlines()}
     if mentioned & names or written.intersection(_quotes(post)):
         return True
-    others = [each for each in earlier if not each.is_by(post.author) and (each in own or not each.is_bot)]
+    ids = {each.id for each in own}
+    others = [each for each in earlier if not each.is_by(post.author) and (each.id in ids or not each.is_bot)]
     if mentioned & {(each.author or "").lower() for each in others}:
         return False
     beside = [each for each in others if not post.parent or post.parent in (each.id, each.parent)]
-    return bool(beside) and beside[-1] in own
+    return bool(beside) and beside[-1].id in ids
 
 
 def _quotes(post: Post) -> Iterator[str]:
