@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.data import REPORT_FILES, is_put_aside, shared
+from benchmarks.data import REPORT_FILES, ROOT, is_put_aside, shared
 from fixbook import load_settings
 from fixbook.github.backtest import Trial, backtest
 from fixbook.github.rules import Rules
 
 SAMPLE = 60
+READINGS = ROOT / "benchmarks" / "unasked.jsonl"  # Model-judged. The policy was tuned on the first reading.
 
 
 def issues() -> Iterator[dict[str, Any]]:
@@ -32,7 +33,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true", help="the half that the policy was tuned on")
     is_tuning = parser.parse_args().tuning
-    chosen = {each["html_url"]: each for each in issues() if is_put_aside(each["html_url"]) != is_tuning}
+    judged = map(json.loads, READINGS.read_text("utf-8").splitlines())
+    used = {each["url"] for each in judged if each["reading"] == 1}
+    by_url = {each["html_url"]: each for each in issues()}
+    chosen = {
+        url: each for url, each in by_url.items() if (is_put_aside(url) and url not in used) != is_tuning
+    }
     trials: list[Trial] = []
     with tempfile.TemporaryDirectory() as folder:
         export = Path(folder, "issues.jsonl")

@@ -15,7 +15,7 @@ _PRINTED = Pattern(
 _ATTEMPT = Pattern(
     r"\b(?:tried|trying|tested|already|even (?:with|after|when|if|at|on|though)|despite|still|regardless"
     r"|(?:changed|did|does) nothing|no (?:luck|change|effect|difference|avail|matter)"
-    r"|without (?:success|luck)|(?:re-?)?installed"
+    r"|i do have|my \w+ is (?:set|in)|without (?:success|luck)|(?:re-?)?installed"
     r"|i(?: have|['’]ve)? (?:\w+ )?(?:set|added|removed|changed|did|ran|deleted|replaced|copied|followed)"
     r"|(?:n['’]?t|not|nothing|none|neither)(?: \w+){0,4} (?:help|fix|solv|chang)\w*)\b|试过|试了|仍然|还是",
     re.IGNORECASE,
@@ -31,9 +31,9 @@ _SAVES_MEMORY = Pattern(r"resolution|batch size|smaller picture")
 _HAS_SAVED_MEMORY = Pattern(
     r"(?:low|med|no)vram|batch.size\W{1,4}1\b|(?:lower|reduc)\w+ (?:the )?res", re.IGNORECASE
 )
-_HAS_TRIED_ALL = Pattern(
-    r"\b(?:tried|tested|trying) (?:\w+ ){0,6}(?:every(?:thing)?|all (?:the|of|kinds)|many|several"
-    r"|multiple|various|(?:a few|lots of|a lot of|different) \w+)\b|\bexhausted\b",
+_IS_PAST_ADVICE = Pattern(
+    r"\b(?:tried|tested|trying|through) (?:\w+ ){0,6}(?:every(?:thing)?|all (?:the|of|kinds)|many|several"
+    r"|multiple|various|(?:a few|lots of|a lot of|different) \w+)\b|\bexhausted\b|\bregression\b",
     re.IGNORECASE,
 )
 _CARD = Pattern(r"\b(?:(rx ?\d)\d{3}|([rg]tx ?\d\d))", re.IGNORECASE)
@@ -90,8 +90,8 @@ class Told:
         return bool(_HAS_A_CURE.search(self._text))
 
     @property
-    def has_tried_all(self) -> bool:
-        return bool(_HAS_TRIED_ALL.search(self._text))
+    def is_past_usual_advice(self) -> bool:
+        return bool(_IS_PAST_ADVICE.search(self._text))
 
     @property
     def is_about_other_software(self) -> bool:
@@ -103,10 +103,8 @@ class Told:
             return True
         if _SAVES_MEMORY.search(step.text) and step.kind == "less-memory" and _HAS_SAVED_MEMORY.search(own):
             return True
-        if step.kind == "setting" and not _TAKES_AWAY.search(step.text):
-            options = _OPTION.compiled.findall(" ".join([step.text, *step.commands]))
-            if any(option in own and option not in error for option in options):
-                return True
+        if any(option in own and option not in error for option in options_in(step)):
+            return True
         commands = (re.sub(r"^\S*python\S* -m |^sudo ", "", command) for command in step.commands)
         if any(len(command) > 15 and command in own for command in commands):
             return True
@@ -115,10 +113,12 @@ class Told:
         return any(len(words & each) > 1 or target & each for each in self._attempts)
 
     def bears_out(self, step: Step, facts: str) -> bool:
-        """Whether the report shows what the step supposes: a card that it names, or "On a Mac, ..."."""
+        """Whether the report shows what the step supposes: a card or distribution, or "On a Mac, ..."."""
         known = f"{self._text} {facts}"
         cards = set() if re.search("older|newer than|or (?:later|newer)", step.text) else _series(step.text)
         if step.text.startswith("If ") or (cards and not cards & _series(known)):
+            return False
+        if not all(theirs for theirs, _ in self._systems(step)):
             return False
         scope = found[1] if (found := _SCOPE.match(step.text)) else ""
         names = re.findall(r"\b(?:[A-Z]|[a-z]+[\d_])\w+", scope)
@@ -127,14 +127,27 @@ class Told:
 
     def rules_out(self, step: Step) -> bool:
         """Whether the step is for another distribution of Linux, or another release of it."""
-        theirs = {
-            tool for tool, names in _DISTRIBUTIONS.items() if re.search(names, self._text, re.IGNORECASE)
-        }
-        tools = {
-            tool for tool in _DISTRIBUTIONS if any(re.search(rf"\b{tool}\b", each) for each in step.commands)
-        }
-        releases, own = set(_RELEASE.compiled.findall(step.text)), set(_RELEASE.compiled.findall(self._text))
-        return bool(tools and theirs - tools) or bool(releases and own - releases)
+        return any(theirs - wanted for theirs, wanted in self._systems(step))
+
+    def _systems(self, step: Step) -> Iterator[tuple[set[str], set[str]]]:
+        """The reporter's and the step's: package managers, then releases, where the step has any."""
+        commands = set(re.findall(r"[\w-]+", " ".join(step.commands)))
+        scope = found[1] if (found := _SCOPE.match(step.text)) else ""
+        if tools := (_DISTRIBUTIONS.keys() & commands) or _tools(scope):
+            yield _tools(self._text), tools
+        if releases := set(_RELEASE.compiled.findall(step.text)):
+            yield set(_RELEASE.compiled.findall(self._text)), releases
+
+
+def options_in(step: Step) -> list[str]:
+    """The flags and variables that the step sets."""
+    if step.kind != "setting" or _TAKES_AWAY.search(step.text):
+        return []
+    return _OPTION.compiled.findall(" ".join([step.text, *step.commands]))
+
+
+def _tools(text: str) -> set[str]:
+    return {tool for tool, names in _DISTRIBUTIONS.items() if re.search(names, text, re.IGNORECASE)}
 
 
 def _words(text: str) -> Iterator[str]:

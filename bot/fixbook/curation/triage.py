@@ -21,7 +21,9 @@ _FAILS = Pattern(
     r"\berrors?\b|\bcrash|\bfails?\b|(?:n['’]?t|not|no longer) (?:start|launch|load)|报错|崩溃|闪退",
     re.IGNORECASE,
 )
-_BRINGS_MORE = Pattern(r"https?://\S{0,200}(?:attachments|/files/|/assets/|usercontent|gist\.|paste)|Traceback|```")
+_BRINGS_MORE = Pattern(
+    r"https?://\S{0,200}(?:attachments|/files/|/assets/|usercontent|gist\.|paste)|Traceback|```"
+)
 _HAS_NO_LOG = Pattern(
     r"\b(?:no|without(?: an?| any)?|any) (?:errors?|logs?|message)|log (?:\w+ ){1,2}(?:empty|only)",
     re.IGNORECASE,

@@ -64,9 +64,7 @@ async def read_topic_report(
         "notices": list(dict.fromkeys([*downloads.notices, *evidence.notices])),
         "threads": [each for each in evidence.threads if (each.repo.lower(), each.number) != own],
     }
-    conversation = await service.begin(
-        evidence.model_copy(update=public), without=rules.disabled_cases, all_steps=True
-    )
+    conversation = await service.begin(evidence.model_copy(update=public), without=rules.disabled_cases)
     answer = await service.answer(conversation.evidence, without=rules.disabled_cases)
     return AnsweredPost(conversation, answer, told, is_whole=not downloads.may_work_later)
 

@@ -1,10 +1,10 @@
 """What to say in one thread, if anything. Each method blocks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fixbook.answer.model import Answer, Step
-from fixbook.answer.outline.model import Outline, Section, SectionTopic
+from fixbook.answer.outline.model import Outline, Passage, Section, SectionTopic
 from fixbook.answer.outline.steps import fix_of
 from fixbook.answer.outline.triage import diagnostics_request, to_the_maintainers
 from fixbook.book import Fixbook
@@ -88,26 +88,34 @@ class Speaker:
             sections = [*outline.about("remark"), *handed, *outline.about("secrets", "notes")]
             return Saying(text=comment(sections))
         topics = [each for each in self._topics(answer) if not is_same_fault or each not in _ABOUT_THE_FAULT]
-        return self._saying(outline.about(*topics), outline, answer, is_last=is_last)
+        return self._saying(_told_of(outline, topics), outline, answer, is_last=is_last)
 
     def _objection(self, conversation: Conversation) -> str | None:
         answer = conversation.answer(self.book)
         return objection(
-            self.book, conversation, answer, self.choices, possible=self.rules.possible, told=self.told
+            self.book,
+            conversation,
+            answer,
+            self.choices,
+            possible=self.rules.possible,
+            told=self.told,
+            project=self.repo.partition("/")[2],
         )
 
     def _asked(self, conversation: Conversation) -> Saying:
         """A maintainer who asks gets whatever there is."""
         steps = [step for step in conversation.steps if not self._leads_here(step)]
         conversation = conversation.model_copy(update={"steps": steps})
-        answer, outline = conversation.answer(self.book), conversation.outline(self.book)
+        answer, outline = conversation.answer(self.book), conversation.outline(self.book, all_steps=True)
         sections = [each for each in outline.sections if each.topic not in ("post", "hand-over")]
         sections += diagnostics_request(answer, url=self.rules.diagnostics_url)
         return self._saying(sections, outline, answer, turns=False)
 
     def _with_step(self, conversation: Conversation, *, is_last: bool = False) -> Saying:
-        answer, outline = conversation.answer(self.book), conversation.outline(self.book)
-        return self._saying(outline.about(*self._topics(answer)), outline, answer, is_last=is_last)
+        answer = conversation.answer(self.book)
+        # Only the first step has passed every check. The others come as the reporter asks for them.
+        outline = conversation.outline(self.book, all_steps=not self.rules.turns)
+        return self._saying(_told_of(outline, self._topics(answer)), outline, answer, is_last=is_last)
 
     def _opted_in(self, conversation: Conversation) -> Saying | None:
         """What the repository wants said where there is no step to give."""
@@ -168,3 +176,16 @@ class Speaker:
         fix = fix_of(step, answer)
         voted = {"step_text": prose(step.text), "case": step.case, "fix": fix.id if fix else step.id}
         return saying.model_copy(update=voted)
+
+
+def _told_of(outline: Outline, topics: Sequence[SectionTopic]) -> list[Section]:
+    """Beside a known cause, an add-on is named only if the step acts on it: it may just have been near."""
+    target = outline.step and outline.step.target
+
+    def is_kept(section: Section, passage: Passage) -> bool:
+        return section.topic != "lead" or passage.kind != "item" or bool(target and target in passage.text)
+
+    return [
+        replace(section, passages=[each for each in section.passages if is_kept(section, each)])
+        for section in outline.about(*topics)
+    ]

@@ -31,7 +31,7 @@ _DESCRIBED = Pattern(
 )
 # People name the Manager as the tool that they installed something else with.
 _AS_A_TOOL = Pattern(
-    r"\b(?:task|device|package|model|file|(?:via|through|from|using|with"
+    r"\b(?:task|context|device|package|model|file|(?:via|through|from|using|with"
     r"|by)(?: the)?(?: comfy(?:ui)?)?)[ -]manager\b",
     re.IGNORECASE,
 )

@@ -58,11 +58,11 @@ def test_a_maintainer_forbids_a_case_or_all_that_are_not_allowed(kitchen, capsys
     assert main(["--home", str(kitchen.settings.home), "desk", "unasked", "--allow", "ketle"]) == 2
 
 
-def said(book, text, choices=None):
+def said(book, text, choices=None, **options):
     """The first step that would be said unasked, or else the objection."""
     conversation = sifted(book, Conversation.begin(book, text), choices or {}, told=text)
     answer = conversation.answer(book)
-    return objection(book, conversation, answer, choices or {}, told=text) or conversation.step
+    return objection(book, conversation, answer, choices or {}, told=text, **options) or conversation.step
 
 
 def step(text, *commands, kind="setting"):
@@ -123,3 +123,16 @@ def test_a_generated_step_is_sifted_out(kitchen):
     made_up = conversation.step.model_copy(update={"basis": "generated", "id": "made-up"})
     conversation = conversation.model_copy(update={"steps": [made_up, *conversation.steps]})
     assert sifted(kitchen, conversation, {}).steps == conversation.steps[1:]
+
+
+def test_nobody_is_told_to_do_without_what_the_project_may_need(book):
+    error = "ImportError: DLL load failed while importing flash_attn_2_cuda"
+    assert "flash-attn" in said(book, f"ComfyUI does not start.\n{error}", project="ComfyUI").text
+    assert "may need" in said(book, error)
+    assert "project" in said(book, f"ComfyUI does not start.\n{error}", project="flash-attn")
+
+
+def test_a_step_for_one_distribution_waits_until_the_report_names_it():
+    install = step("Install it.", "sudo apt install x")
+    assert Told("On Debian 12.").bears_out(install, "") and not Told("On Linux.").bears_out(install, "")
+    assert Told("On Ubuntu.").rules_out(step("On Arch Linux, use the system's package."))

@@ -108,7 +108,10 @@ def test_it_leads_with_the_cause_and_one_step_and_says_what_that_rests_on(bot, g
     in_view, _, folded = github.reply().partition("<details>")
     places = [in_view.index(each) for each in (TITLE, "Fill it.", "confirmed to have worked")]
     assert places == sorted(places)
-    assert "Use a pan." in folded and "is not confirmed" in folded
+    assert "Use a pan." not in github.reply() and "Shaking it." in folded
+    bot.handle(github.comment("/fixbook", by="maud"))
+    later = github.reply().partition("If that does not help")[2]
+    assert "Use a pan." in later and "is not confirmed" in later
 
 
 def test_a_huge_answer_fits_in_a_comment():
