@@ -28,6 +28,7 @@ from fixbook_kb.environment.merge import merge
 from fixbook_kb.environment.model import Environment
 from fixbook_kb.environment.questions import with_replies
 from fixbook_kb.environment.read import MARKERS, read_environment
+from fixbook_kb.environment.readers.documents import read_documents
 from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.logs.model import Report
 from fixbook_kb.logs.read import read
@@ -101,7 +102,9 @@ class Fixbook:
         """The same evidence, with a diagnostic report or replies added."""
         environment, notices = evidence.environment, evidence.notices
         if env and env.strip():
-            stated = read_environment([part.text for part in collect(text=env).parts], apps=self.apps)
+            report = collect(text=env)
+            stated = read_environment([part.text for part in report.parts], apps=self.apps)
+            stated = merge(stated, read_documents(report))
             if stated == Environment():
                 notices = [*notices, "No facts about the machine were found in the diagnostic report."]
             environment = merge(stated, environment)

@@ -66,7 +66,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _read_env(path: Path) -> str:
-    return "\n".join(part.text for part in collect(files=[(path.name, read_file(path))]).parts)
+    parts = collect(files=[(path.name, read_file(path))]).parts
+    if not any(part.text for part in parts):
+        raise BadInput(f"{path} is a workflow or a config: give it as a SOURCE, without --env")
+    return "\n".join(part.text for part in parts)
 
 
 def _parse_fact(text: str) -> tuple[str, str]:

@@ -71,6 +71,12 @@ def test_it_is_told_redacted_data_apart_from_its_instructions(told, fake_chat):
     assert "App: comfyui" in fake_chat.data["machine"]
 
 
+def test_a_complaint_in_another_language_is_passed_on(told, fake_chat):
+    complaint = "ComfyUI 生成的视频每隔几帧就会闪烁一下，换了采样器也没有用，请问怎么办？"
+    assert generated(told.ask(complaint, generate=True))
+    assert fake_chat.data["user_wrote"] == complaint
+
+
 @pytest.mark.parametrize("text", [SURE, "Could you add a dark theme? It would be a nice feature."])
 def test_nothing_is_sent_for_a_match_or_a_wish(told, fake_chat, text):
     told.ask(text, generate=True)

@@ -102,3 +102,10 @@ def test_on_the_machine_the_managers_map_names_the_packs(app, home, tmp_path, ca
     assert "ComfyUI-Kiln, which is installed and switched off" in " ".join(capsys.readouterr().out.split())
     assert main(["doctor", str(app), "--workflow", str(tmp_path / "report.txt")]) == 2
     assert "holds no ComfyUI workflow" in capsys.readouterr().err
+
+
+def test_given_as_the_diagnostic_report_it_is_not_lost(book, home, tmp_path, capsys):
+    assert ask(book, NODE_FAILS, env=json.dumps(WORKFLOW)).steps[0].target == "ComfyUI-Loom"
+    flow = write(tmp_path / "flow.json", json.dumps(WORKFLOW))
+    assert main(["--home", str(home), "ask", NODE_FAILS, "--env", str(flow)]) == 2
+    assert "give it as a SOURCE" in capsys.readouterr().err
