@@ -41,11 +41,13 @@ def _hits(fault: Fault, reading: Reading, rules: RuleIndex, *, is_main: bool) ->
     is_long = len(reading.lines) > _SHORT_PASTE
     context = ("frame", "warning") if fault.error or (is_long and not reading.prose) else ("frame",)
     finder = SignatureFinder(own, of_symptoms=True)
-    first_error = tuple(line for line in own.lines if line.error in fault.errors[:1])
-    error_finder = SignatureFinder(replace(own, lines=first_error))
+    error = replace(own, lines=tuple(line for line in own.lines if line.error in fault.errors[:1]))
+    error_finder, cued_by_error = SignatureFinder(error), set(rules.cued_signatures(error.text))
     hits = defaultdict(list)
     for id, number in rules.cued_signatures(own.text):
         rule = rules.at(id)
+        if rule.error_only and (id, number) not in cued_by_error:
+            continue
         hit = (error_finder if rule.error_only else finder).find(rule.signatures[number])
         if hit and hit.place not in context:
             hits[id].append(hit.model_copy(update={"text": hit.text[:_QUOTE_LENGTH]}))
