@@ -1,6 +1,6 @@
 import pytest
 
-from fixbook import Answer, Environment, ErrorLine, Finding, SimilarThread, Step, Suspect
+from fixbook import Answer, Environment, ErrorLine, Finding, Match, SimilarThread, Step, Suspect
 from fixbook.answer.outline.build import outline
 
 MEASURED = Environment(os="linux", origins={"os": "doctor"})
@@ -39,6 +39,14 @@ def test_the_suspect_and_the_first_step_lead():
 )
 def test_each_step_says_what_it_rests_on(basis, said):
     assert said in words(outline(answer(steps=[step("a", basis=basis)])).about("step"))
+
+
+def test_the_lead_says_a_cause_once_and_promises_no_steps_that_it_lacks():
+    case = Match(id="a", title="A", cause="It is too old.")
+    suspect = Suspect(kind="package", name="torch", why=f"This may be the cause: {case.cause}")
+    unsure = outline(answer(verdict="possible", matches=[case], suspects=[suspect]))
+    assert words(unsure.about("lead")).count(case.cause) == 1
+    assert not words(outline(answer(error=ERROR, steps=[step("a", kind="report-upstream")])).about("lead"))
 
 
 def test_where_commands_go_is_said_once_and_for_their_system():

@@ -43,7 +43,7 @@ def lead_section(answer: Answer, state: State, case: Match | None) -> Section:
     suspects = [
         Passage("item", f"The suspect: {each.name}" if is_said else f"{each.name}: {each.why}")
         for each in answer.suspects
-        if not (is_said := case is not None and each.why in case.cause) or each.kind == "addon"
+        if not (is_said := case is not None and (each.why in case.cause or case.cause in each.why)) or each.kind == "addon"
     ]
     if state == "machine" and not answer.findings and not case:
         advice = "If the app fails all the same, send its error or its log."
@@ -63,4 +63,5 @@ def lead_section(answer: Answer, state: State, case: Match | None) -> Section:
         what = "workflow" if answer.environment.workflow else "config"
         return Section("lead", f"fixbook has read the {what}, and has no error to go on.", [])
     title, text = _PLAIN.get(state, ("No known case fits this report for sure.", ""))
-    return Section("lead", title, [Passage("text", text)] if text else [])
+    is_spent = state == "reasoned" and all(step.kind == "report-upstream" for step in answer.steps)
+    return Section("lead", title, [Passage("text", text)] if text and not is_spent else [])
