@@ -69,3 +69,13 @@ async def test_the_bot_leaves_a_solved_post_alone(listening):
     await listening.alice.context_menu(post, MARK, await listening.alice.send(post, "Edit: filled it."))
     await listening.alice.send(post, f"For searchers, it was {EMPTY}")
     assert [each.embeds[0].title for each in listening.replies(post)] == ["Solved"]
+
+
+async def test_so_it_does_one_that_somebody_tagged_by_hand(listening):
+    forum = await tagged_forum(listening, "Solved")
+    await listening.moderate("channel", channel=forum)
+    post = await listening.post(forum, listening.alice, text="no tea")
+    thread = listening.env.bot.get_channel(post.id)
+    await thread.edit(applied_tags=thread.parent.available_tags)
+    await listening.alice.send(post, f"For searchers, it was {EMPTY}")
+    assert not listening.replies(post)

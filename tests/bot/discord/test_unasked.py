@@ -77,12 +77,11 @@ async def test_the_language_model_hears_only_of_those_who_ask(kitchen, fake_chat
 
 
 async def test_an_overheard_turn_never_moves_on_to_a_generated_step(kitchen, fake_chat):
-    fake_chat.reply = reply_of(SETTING)
-    async with overhearing(kitchen, llm=fake_chat.settings(), requests_per_minute=99) as server:
+    fake_chat.reply = reply_of(SETTING, {**SETTING, "target": "overlap", "text": "Lower the overlap to 8."})
+    async with overhearing(kitchen, llm=fake_chat.settings()) as server:
         post = await server.post(server.forum, server.alice, text=f"{server.bot} {UNKNOWN_FAULT}")
-        (asked,) = server.replies(post)
-        assert "to 256." in said((await server.alice.click(asked, label="More")).response)
-        for _ in range(5):
-            await server.alice.send(post, "didn't work")
-        later = [each for each in server.replies(post)[1:] if not each.flags.ephemeral]
-        assert not [each for each in later if "language model" in said(each)]
+        assert "to 256." in said(server.replies(post)[0])
+        await server.alice.send(post, "didn't work")
+        assert len(server.replies(post)) == 1
+        await server.alice.send(post, f"{server.bot} didn't work")
+        assert "overlap to 8." in said(server.replies(post)[-1])

@@ -11,7 +11,7 @@ from fixbook.curation.approvals import HeldReply, ProposedReply
 from fixbook.discord.controls import tag
 from fixbook.discord.events.company import is_being_helped, recent
 from fixbook.discord.events.sending import place_in, send_reply
-from fixbook.discord.events.speaking import is_chosen, post_of, speak
+from fixbook.discord.events.speaking import is_chosen, is_solved, post_of, speak
 from fixbook.discord.holding import FRONT_END, HeldMessage, approved, keeps_its_step, rewritten
 from fixbook.discord.reception import person_of
 from fixbook.discord.wording.cards import TEXT_LIMIT
@@ -94,10 +94,9 @@ async def _hindrance(bot: "Bot", message: discord.Message) -> str | None:
     reception = bot.reception
     if not is_chosen(bot, message):
         return "automatic replies were switched off there"
-    if await asyncio.to_thread(reception.store.solution, post_of(message)):
-        return "the post is solved"
-    if isinstance(message.channel, discord.Thread) and await reception.latest(
-        message.author.id, place_in(message), seconds=reception.store.keep_seconds
-    ):
-        return "its author has asked the bot meanwhile"
+    if isinstance(post := message.channel, discord.Thread):
+        if await is_solved(bot, post):
+            return "the post is solved"
+        if await reception.latest(message.author.id, place_in(message), seconds=reception.store.keep_seconds):
+            return "its author has asked the bot meanwhile"
     return HELPED if is_being_helped(message, await recent(message)) else None

@@ -13,9 +13,8 @@ from fixbook.conversation.turn import Turn
 from fixbook.discord import unasked
 from fixbook.discord.events.approving import HELPED, hold, lapse
 from fixbook.discord.events.company import is_being_helped, last_shown, recent, starters_messages
-from fixbook.discord.events.posts import is_tagged_solved
 from fixbook.discord.events.sending import place_in, send_reply
-from fixbook.discord.events.speaking import home_of, is_chosen, speak
+from fixbook.discord.events.speaking import home_of, is_chosen, is_solved, speak
 from fixbook.discord.events.uploads import submission_in, words_in
 from fixbook.discord.exchange import Exchange
 from fixbook.discord.store import PostNote
@@ -64,7 +63,7 @@ async def _in_post(bot: "Bot", message: discord.Message, post: discord.Thread) -
     reception, author, place = bot.reception, message.author.id, place_in(message)
     if not bot.listening.take(author, message.created_at.timestamp()):
         return
-    if await asyncio.to_thread(reception.store.solution, post.id) or is_tagged_solved(post):
+    if await is_solved(bot, post):
         return
     others = await recent(message)
     report = sorted([*starters_messages(post, others), message], key=lambda each: each.id)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import discord
 
 from fixbook.conversation.core import Conversation
+from fixbook.discord.events.posts import is_tagged_solved
 from fixbook.discord.events.sending import place_in, send_reply
 from fixbook.discord.wording.cards import Card
 
@@ -28,6 +29,10 @@ def post_of(message: discord.Message) -> int:
 def is_chosen(bot: "Bot", message: discord.Message) -> bool:
     chosen = bot.reception.store.chosen(place_in(message).server, "channel")
     return bot.settings.discord.auto_replies and str(home_of(message)) in chosen
+
+
+async def is_solved(bot: "Bot", post: discord.Thread) -> bool:
+    return is_tagged_solved(post) or bool(await asyncio.to_thread(bot.reception.store.solution, post.id))
 
 
 async def speak(
