@@ -84,7 +84,8 @@ async def test_forget_takes_a_persons_words_out_and_no_import_brings_them_back(s
     await server.alice.send(his, CURE)
     await fetch()
     await server.restart()
-    assert "Zebra" in said(await server.ask(UNKNOWN))
+    address = server.env.bot.get_channel(hers.id).jump_url
+    assert f"Zebra training stops (Discord, open) · [read it]({address})" in said(await server.ask(UNKNOWN))
     await server.alice.slash(server.channel, "forget")
     assert [(each.title, each.comments) for each in threads] == [("No tea", ())]
     assert b"Zebra" not in (threads.home / "threads.sqlite3").read_bytes()

@@ -60,7 +60,10 @@ def background(answer: Answer, case: Match | None, steps: Sequence[Step]) -> Ite
 
 
 def _thread(thread: SimilarThread) -> Iterator[Passage]:
-    name = f"{thread.title} ({thread.repo} #{thread.number}{f', {thread.state}' if thread.state else ''})"
+    # Discord's ids tell a reader nothing.
+    is_on_discord = (thread.url or "").startswith("https://discord.com/")
+    source = "Discord" if is_on_discord else f"{thread.repo} #{thread.number}"
+    name = f"{thread.title} ({source}{f', {thread.state}' if thread.state else ''})"
     yield link(thread.url or "", name)
     if thread.fix_url:
         yield link(thread.fix_url, "Confirmed to work")

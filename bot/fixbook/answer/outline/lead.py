@@ -43,7 +43,8 @@ def lead_section(answer: Answer, state: State, case: Match | None) -> Section:
     suspects = [
         Passage("item", f"The suspect: {each.name}" if is_said else f"{each.name}: {each.why}")
         for each in answer.suspects
-        if not (is_said := case is not None and (each.why in case.cause or case.cause in each.why)) or each.kind == "addon"
+        if not (is_said := case is not None and (each.why in case.cause or case.cause in each.why))
+        or each.kind == "addon"
     ]
     if state == "machine" and not answer.findings and not case:
         advice = "If the app fails all the same, send its error or its log."

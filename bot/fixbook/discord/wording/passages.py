@@ -81,7 +81,7 @@ def _link(passage: Passage) -> str:
     if address.hostname == "github.com" and len(path) >= 4 and path[3].isdigit():
         masked = link(f"{path[1]} #{path[3]}", url)
     elif address.hostname == "discord.com" and path[0] == "channels":
-        masked = link("open", url)
+        masked = link("read it", url)
     else:
         # Discord refuses to mask a link with a label that is itself an address.
         masked = link(f"{address.hostname} {' '.join(path[-2:])[:50]}", url)
