@@ -191,6 +191,14 @@ async def test_without_scripts_a_file_is_uploaded_and_no_dead_button_shows(visit
     await expect(page.locator("[data-copy]")).to_be_hidden()
 
 
+async def test_an_unknown_error_shows_a_link_to_search_for_it(visit):
+    page = await visit()
+    await ask(page, UNKNOWN)
+    link = page.get_by_role("link", name="for this error")
+    await expect(link).to_be_visible()
+    await expect(link).to_have_attribute("href", re.compile(r"^https://github\.com/.*rudder"))
+
+
 async def test_pasted_html_stays_text_for_users_and_maintainers(visit):
     # Without the policy, so that escaping alone is on trial.
     page = await visit(bypass_csp=True)
