@@ -274,6 +274,7 @@ async def test_a_live_case_is_edited_through_an_expired_sign_in_then_withdrawn_a
     await expect(page.locator("main")).to_contain_text("answers nobody")
     assert step() == []
     await press(page, "Restore")
+    await expect(page.locator(".entries > li")).to_have_count(4)
     await press(page, "Go back to version 1")
     await expect(page.locator(".entries > li")).to_have_count(5)
     assert step() == ["Fill it."]
