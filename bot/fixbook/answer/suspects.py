@@ -8,7 +8,7 @@ from fixbook_kb.cases.kinds import StepKind
 from fixbook_kb.diagnosis.facts import Circumstances
 from fixbook_kb.diagnosis.model import Involved, Involvement
 
-_LIKELY = 0.4  # Below this chance a step is worth trying, but accuses nothing.
+_LIKELY = 0.45  # Below this chance a step is worth trying, but accuses nothing.
 _QUOTE_LENGTH = 140
 _REASONS: dict[Involvement, str] = {
     "raised": "The error was raised in its own code.",

@@ -39,7 +39,7 @@ _GITHUB = Pattern(r"(?:https?://)?github\.com/[\w-]{1,40}/")
 _LIST_OF_ALL = Pattern(r"(?:[\w-]{4,60}[-_][\w-]{1,60}, ){3,40}[\w-]{1,60}")
 _CAMEL_CASE = Pattern(r"(?<![\w'./\\])[A-Z][a-z]+[A-Z][A-Za-z]{3,30}(?![\w'/\\])", re.ASCII)
 _PRODUCTS = Pattern(
-    r"^(?:Comfy|Pytorch|VisualStudio)|(?:UI|Trainer|Tuner|Gym|Torch|Hub|Shell|Face|Book|Pod|Force|Net|Script|Type|Error|Warning|Attention"
+    r"^(?:Comfy|Pytorch|VisualStudio)|(?:UI|Trainer|SimpleTuner|Gym|Torch|Hub|Shell|Face|Book|Pod|Force|Net|Script|Type|Error|Warning|Attention"
     r"|Matrix|Wolf)$"
 )
 # A name in capitals, or in the form of a repository's, which is not a part of a path, a file name or a flag.
@@ -49,11 +49,12 @@ _NAME = Pattern(
     re.ASCII,
 )
 _ACTS = Pattern(
-    r"(?: v?[\d.]+)?(?:['’]s | (?:(?:is )?(?:enabled|installed|active)|to (?:load|work|run|install)|no longer"
+    r"(?: v?[\d.]+)?(?:['’]s | (?:(?:is )?(?:enabled|installed|active)|to (?:load|work|run|install)|no longer|tab"
     r"|is|was|has|(?:always |just |now |only |still )?(?:does|did|fail|throw|give|raise|crash|stop|broke"
     r"|break|error|work|keep|can|won|will|return|produce)\w{0,3})\b| ?(?:报错|无法|不能|失败|安装|导入|运行))"
 )
 _ACTED_ON = Pattern(r"(?i)(?:install|updat|upgrad|enabl)(?:e|ed|ing)? $|(?:安装|更新)了? ?$")
+_OBJECT = Pattern(r"(?i)\b(?:broken?|breaks|use|using|run|running|with|of) (?:the )?$")
 _SCRIPT = Pattern(r"Error loading script: ([\w-]{3,60})\.py")
 
 
@@ -70,7 +71,10 @@ def named_in(prose: str, app: str | None) -> list[Involved]:
     names += [name for name in spelled if stem(name) not in map(stem, names)]
     if spelled:
         names.sort(key=lambda name: max(squeezed_prose.find(stem(name)), 0))
-    guesses = _described(prose) or _repeated(prose, app) or (_actors(prose) if app else [])
+    described = _described(prose)
+    # "The faulty extension" has the form of "the wildcards extension", so a plain word is the last resort.
+    marked = [name for name in described if not (name.islower() and name.isalpha())]
+    guesses = marked or _repeated(prose, app) or (_actors(prose) if app else []) or described
     guessed = [name for name in guesses if not known_in(name, app)]
     involved = [Involved(name=name, part="named") for name in names]
     involved += [Involved(name=name, part="guessed") for name in guessed[:1]]
@@ -85,7 +89,7 @@ def _described(prose: str) -> list[str]:
     """Names such as the one in "the ReSharpen extension"."""
     names = []
     for found in _DESCRIBED.finditer(prose):
-        words = (found[1] or found[3] or found[5]).split()
+        words = (found[1] or found[3] or found[5]).removesuffix("custom ").split()
         while any(word.lower() in _words("plain") or word.endswith(".") for word in words):
             words.pop(0)
         is_node = (found[2] or "node").rstrip("s").endswith(("node", "script"))
@@ -122,6 +126,7 @@ def _actors(prose: str) -> list[str]:
         is_actor = _ACTED_ON.search(before) or (
             not is_plain and _ACTS.match(prose[found.end() : found.end() + 60])
         )
+        is_actor = is_actor or (len(words) > 1 and not is_slug and _OBJECT.search(before))
         is_compound = is_slug and words[0] in _words("compounds")
         if len(name) > 3 and is_actor and not is_compound and not _is_other_thing(words):
             names.append(name)
