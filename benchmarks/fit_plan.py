@@ -29,7 +29,7 @@ START = PlanWeights(
         "general": 0.5,
         "signature": 0.7,
         "weak": 0.5,
-        "likeness": 0.38,
+        "likeness": 0.3,
         "finding": 0.4,
         "rule": 1.0,
         "hint": 0.55,
