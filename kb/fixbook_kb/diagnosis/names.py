@@ -49,9 +49,10 @@ _NAME = Pattern(
     re.ASCII,
 )
 _ACTS = Pattern(
-    r"(?: v?[\d.]+)?(?:['’]s | (?:(?:is )?(?:enabled|installed|active)|to (?:load|work|run|install)|no longer|tab"
-    r"|is|was|has|(?:always |just |now |only |still )?(?:does|did|fail|throw|give|raise|crash|stop|broke"
-    r"|break|error|work|keep|can|won|will|return|produce)\w{0,3})\b| ?(?:报错|无法|不能|失败|安装|导入|运行))"
+    r"(?: v?[\d.]+)?(?:['’]s | (?:(?:is )?(?:enabled|installed|active)|to (?:load|work|run|install)"
+    r"|no longer|tab|is|was|has|(?:always |just |now |only |still )?(?:does|did|fail|throw|give|raise|crash"
+    r"|stop|broke|break|error|work|keep|can|won|will|return|produce)\w{0,3})\b"
+    r"| ?(?:报错|无法|不能|失败|安装|导入|运行))"
 )
 _ACTED_ON = Pattern(r"(?i)(?:install|updat|upgrad|enabl)(?:e|ed|ing)? $|(?:安装|更新)了? ?$")
 _OBJECT = Pattern(r"(?i)\b(?:broken?|breaks|use|using|run|running|with|of) (?:the )?$")
