@@ -47,7 +47,7 @@ PRIOR = {
     "question after": -0.5,
     "reporter": 0.3,
     "stranger to the fault": -1.0,
-    "stranger's own step": -1.0,
+    "reporter is plain": 0.5,
     "announces a fix": -0.5,
     "advised before": -0.5,
     "last word": 0.3,

@@ -73,7 +73,7 @@ def signs_of(told: Testimony, step: Utterance) -> dict[str, bool]:
         "question after": "?" in rest,
         "reporter": told.is_reporter,
         "stranger to the fault": not told.has_fault,
-        "stranger's own step": not told.has_fault and step is turn,
+        "reporter is plain": told.is_reporter and strength > 2 and best < 3 and len(news) < 120,
         "announces a fix": phrases.IS_FIXED.search(news) and not phrases.FIRST_PERSON.search(turn.text),
         "advised before": told.has_advised,
         "last word": not later,

@@ -45,10 +45,12 @@ def find_attempts(
         turn.index: Attempt(turn, said, "suggested") for turn, said in advice_for(turns, fault, faults)
     }
     advice, advisers, is_solved = set(attempts), set(), thread.is_solved
+    reporter = next(iter(fault.people))
     elsewhere = {person for each in faults if each is not fault for person in each.people}
     helpers = {turn.person for turn in turns if turn.staff or phrases.SPEAKS_AS_STAFF.search(turn.text)}
     for at, turn in enumerate(turns):
         has_fault = turn.index >= fault.people.get(turn.person, len(thread.comments))
+        has_fault &= turn.person == reporter or turn.person not in helpers
         is_onlooker = fault is faults[0] and turn.person not in helpers and turn.person not in elsewhere
         if (has_fault or is_onlooker) and not _announces(turn, turns[0]):
             recent = [attempts[t.index] for t in turns[max(at - _LOOK_BACK, 0) : at] if t.index in advice]
@@ -61,7 +63,7 @@ def find_attempts(
                 sentences,
                 good_news(sentences),
                 turns[at + 1 : at + 1 + _LOOK_AHEAD],
-                is_reporter=turn.person == next(iter(fault.people)),
+                is_reporter=turn.person == reporter,
                 has_fault=has_fault,
                 has_advised=turn.person in advisers,
                 is_solved=is_solved,
@@ -111,11 +113,20 @@ def _success(
     step = _step_that_worked(turn, tuple(told.sentences), told.good, offers)
     if not step and told.is_reporter and cues.success(news) is Success.CLEAR:
         step = _remark_meant(thread, turn, remarks)
+    if not step and told.has_fault and _may_hold_step(news):
+        step = turn, (news,)
+    # What an onlooker says of their own doing is mostly a maintainer's word that it is fixed.
+    if step and step[0] is turn and not told.has_fault:
+        return None
     if not step or (weight := weigh(step[0], signs_of(told, step[0]))) <= 0:
         return None
     if _is_taken_back(thread, [each for each in told.after if each.person == turn.person], fault):
         return Attempt(*step, "failed")
     return Attempt(*step, "confirmed", weight, news, turn)
+
+
+def _may_hold_step(news: str) -> bool:
+    return cues.tells_step(news) or bool(re.search(r"(?i)\b(?:by|via|with|after|is to|was to) \S+ \S", news))
 
 
 def _failure(told: Testimony, offers: list[Attempt], fault: ThreadFault) -> Attempt | None:
@@ -135,10 +146,10 @@ def _remark_meant(
     said = remarks[-1].sentences
     told = tuple(each for each in said if not each.endswith("?") and not phrases.HOUSEKEEPING.search(each))
     if phrases.ASKS_FOR_FACTS.search(remarks[-1].text) or not (
-        remarks[-1].commands or len(" ".join(told)) > 20
+        remarks[-1].commands or remarks[-1].blocks or len(" ".join(told)) > 20
     ):
         return None
-    return remarks[-1], (*told[:3], *command_leads(remarks[-1]))
+    return remarks[-1], (*told[:3], *command_leads(remarks[-1]), *remarks[-1].blocks)
 
 
 def _own_findings(turn: Utterance) -> tuple[str, ...]:

@@ -50,6 +50,7 @@ CLEAR_SUCCESS = _words(
     rf"|(?:made|makes) (?:\S+ ){{1,3}}(?:go away|disappear|works?)|{_FAULT} (?:does not|doesn't) exist"
     r"|(?:that|this|it) was (?:indeed |exactly )?(?:it(?=\W*$)|(?:the|my) (?:case|issue|problem|cause"
     r"|culprit))"
+    r"|(?:suggestion|advice|fix|that|this|it),? and (?:now )?it work(?:s|ed)|it`?s works|that works(?=\W*$)"
     r"|that'?s the (?:case|issue|problem)|(?:that )?did it(?=\W*$)|^\W*(?:success|working after)"
     r"|(?:^|it |it's |this |that |everything |is )(?:works|worked|working) (?:perfectly"
     r"|flawlessly)(?! (?:with|on)\b)"
@@ -84,7 +85,7 @@ NEGATION = _words(
 UNREAL = _words(
     r"if|whether|should|could|might|may|will|\w+'ll|hope\w*|once|until|unless|when will|please|maybe"
     r"|supposed\w*|would(?! like)|expect\w*|wish|need|needs|wants?|how|try to|trying to|going to|waiting"
-    r"|let me know|glad|assum\w+|try and|everything to|perhaps|likely|probably|cannot be|i believe|i suspect"
+    r"|let me know|glad|assum\w+|try and|everything to|perhaps|likely|probably|cannot be|i suspect"
 )
 BESIDE_THE_POINT = _words(
     r"(?:i'm|am|are|we're|keep) working on|you(?:r|'re| are)? no longer"
@@ -164,7 +165,7 @@ SPEAKS_AS_STAFF = _words(
     r"|our (?:end|side|team)"
     r"|thanks? (?:you )?for (?:report|reach|bring|the report)\w*"
     r"|(?:can|could) you (?:please )?(?:provide|share|give)"
-    r"|on my end.{0,40}\b(?:was able|good|fine)|fine on my end|let (?:me|us) know if"
+    r"|on my end.{0,40}\b(?:was able|good|fine)|fine on my end|let (?:me|us) know if|request (?:you )?to|i (?:just )?pushed"
 )
 GRATEFUL = _words(r"thanks?|thx|thks|appreciated?|clos(?:e|ed|ing)|(?:for|helps?) (?:anyone|others)")
 STILL_STUCK = _words(
@@ -190,7 +191,7 @@ GIVES_CAUSE = _words(
 AFTERTHOUGHT = Pattern(r"\W*(?:edit|update|solved|solution)\b\W", re.IGNORECASE)
 # The writer has found the fault in their own set-up, which says that it is over.
 OWN_FINDING = _words(
-    r"(?:i|i've) (?:just |only |simply )(?:needed|had) to|my (?:bad|mistake|fault)|user error"
+    r"(?:i|i've) (?:just |only |simply |also )?(?:needed|had) to|my (?:bad|mistake|fault)|user error"
     r"|(?:problem|issue|error|culprit|cause) was(?! (?:not|still|that i am|reported|closed|opened))"
     r"|turn(?:s|ed) out"
     r"|as a workaround,? i|(?:my|the) (?:temporary )?(?:solution|workaround|fix) (?:is|was)"

@@ -65,8 +65,8 @@ def _turn(thread: Thread, index: int, said: dict[str, int]) -> Utterance:
         if command := command_of(line, in_code=in_code):
             commands.append((own[-1] if own else "", command))
         elif in_code or _PRINTED.match(line):
-            if line.strip() and own:
-                blocks.setdefault(own[-1], []).append(line.rstrip())
+            if line.strip():
+                blocks.setdefault(own[-1] if own else "", []).append(line.rstrip())
         else:
             for sentence in _sentences(line):
                 # Transcripts lose their quote marks, so a repeated sentence is a quote too.

@@ -81,6 +81,7 @@ def step_of(
     commands = (given or pinning_command(worded)) if is_whole else ()
     text = _about_commands(commands, worded) if commands else _joined(worded)
     quote = _joined([without_links(plain(each), repo) for each in said])
+    quote = quote or (f"See the code in the source. {LINK_REMOVED}" if turn.blocks else "")
     lack = "" if is_whole else f" The commands are in the source. {LINK_REMOVED}"
     return typed_step(f"{text or quote}{lack}".strip(), commands, scene, is_worded=bool(text))
 
