@@ -3,8 +3,9 @@
     python -m benchmarks.drafts          # scores the threads that were put aside
     python -m benchmarks.drafts --fit    # writes kb/fixbook_kb/threads/conviction.json
 
-`fix_labels.jsonl` is model-labelled: for threads of the ROCm tracker, the comments that state a step which somebody
-who had the fault says ended it. Those that are not `put_aside` are fitted on, with the tracker's own labels.
+`fix_labels.jsonl` is model-labelled: for threads of the ROCm tracker, the comments that state a step which
+somebody who had the fault says ended it. Those that are not `put_aside` are fitted on, with the tracker's own
+labels.
 """
 
 import argparse

@@ -40,7 +40,7 @@ def find_attempts(
     *,
     weigh: Weigh = lambda _, signs: conviction(signs),
 ) -> list[Attempt]:
-    """One for each post that holds a step, the best first. `weigh` gets a step's post, and the signs for it."""
+    """One for each post that holds a step, the best first. `weigh` gets a step's post and its signs."""
     attempts = {
         turn.index: Attempt(turn, said, "suggested") for turn, said in advice_for(turns, fault, faults)
     }

@@ -20,7 +20,8 @@ _VERB = (
     r"|disabl"
     r"|enabl|replac|renam|edit|patch|reboot|restart|re-?build|re-?compil|purg|export|mov|copy|copi|turn|pass"
     r"|(?:un)?plugg?|(?:un)?comment|symlink|link|pinn?|increas|reduc|lower|choos|select|appl[iy]|us|clear"
-    r"|specif[iy]|decreas|(?:re-?)?download|limit|plac|connect|creat|modif[iy]|untick|uncheck|insert|prepend|forc"
+    r"|specif[iy]|decreas|(?:re-?)?download|limit|plac|connect|creat|modif[iy]|untick|uncheck|insert"
+    r"|prepend|forc"
     r"|pull)"
 )
 
@@ -165,7 +166,8 @@ SPEAKS_AS_STAFF = _words(
     r"|our (?:end|side|team)"
     r"|thanks? (?:you )?for (?:report|reach|bring|the report)\w*"
     r"|(?:can|could) you (?:please )?(?:provide|share|give)"
-    r"|on my end.{0,40}\b(?:was able|good|fine)|fine on my end|let (?:me|us) know if|request (?:you )?to|i (?:just )?pushed"
+    r"|on my end.{0,40}\b(?:was able|good|fine)|fine on my end|let (?:me|us) know if|request (?:you )?to"
+    r"|i (?:just )?pushed"
 )
 GRATEFUL = _words(r"thanks?|thx|thks|appreciated?|clos(?:e|ed|ing)|(?:for|helps?) (?:anyone|others)")
 STILL_STUCK = _words(
@@ -214,7 +216,8 @@ ASKS_FOR_FACTS = _words(
 )
 CHANGE = _words(r"now|after|again|finally|any ?more|since then|once i")
 HINT = _words(
-    r"works|worked|working|fix(?:ed|es)?|solved|resolved|success\w*|fine|gone|goes away|now|(?<!be )able to|no longer"
+    r"works|worked|working|fix(?:ed|es)?|solved|resolved|success\w*|fine|gone|goes away|now"
+    r"|(?<!be )able to|no longer"
     r"|sorry for (?:the noise|the trouble|that|bothering)|can (?:compile|build|run|use|train)|helped|solution"
 )
 IS_FIXED = _words(r"(?:is|was|been|be|and) (?:fixed|resolved)")
