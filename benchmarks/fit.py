@@ -1,17 +1,20 @@
 """Fit the ranking's weights and cut-offs, and print cross-validated figures.
 
-The weights are those of a softmax over a report's candidates and "no case". The cut-offs come from a grid.
+The weights are those of a softmax over a report's candidates and "no case".
+The cut-offs of `match` come from a grid.
 """
 
 import argparse
 import json
 import zlib
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
 
-from benchmarks.data import JUDGEMENTS, REPORT_FILES, shared
+from benchmarks.data import JUDGEMENTS, REPORT_FILES, is_put_aside, shared
 from fixbook import Fixbook, collect
 from fixbook.curation.labelled import read_reports, scorer_for
 from fixbook_index.evaluation import LabelledReport, Result, Scorer
@@ -20,6 +23,7 @@ from fixbook_index.ranking.retrieve import ROUTES, Retrieval, Route
 from fixbook_index.ranking.situation import Situation, has_story, trouble_of
 from fixbook_index.ranking.weigh import Contender
 from fixbook_index.ranking.weights import WEIGHTS_FILE, Weights
+from fixbook_kb.diagnosis.focus import focused
 from fixbook_kb.environment.findings import findings
 from fixbook_kb.environment.read import environment_of
 from fixbook_kb.logs.read import read
@@ -27,9 +31,9 @@ from fixbook_kb.logs.read import read
 FOLDS = 5
 SHRINKAGE = 0.1
 WRONG_SURE_COSTS = 6  # Right sure answers.
-NEEDLESS_GUESS_COSTS = 1  # Right first answers.
+BENEFIT_OF_DOUBT = 0.75  # In log odds: a case is shown as possible from one chance in three.
 # The labelled reports hold too few of some kinds to fit a sign, so these say what is known beforehand.
-AGAINST = {"unknown", "doubted", "general", "harmless", "unexplained", "off_topic"}
+AGAINST = {"unknown", "doubted", "general", "harmless", "unexplained", "off_topic", "other_complaint"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ def examples_of(
     for file, labelled in reports.items():
         for report in (report for report in labelled if report.label != "unclear"):
             collected = collect(text=report.text)
-            reading = read(collected)
+            reading = focused(read(collected))
             environment = environment_of(collected, reading)
             named = {finding.case for finding in findings(environment)}
             situation = Situation(environment, trouble_of(reading), has_story(reading), named)
@@ -69,7 +73,13 @@ def fit_features(examples: Sequence[Example], scorer: Scorer) -> tuple[dict[str,
     examples = [example for example in examples if example.report.label != "near-miss"]
     for number, example in enumerate(examples):
         judged = [(each, scorer.is_right(example.report, each.case.id)) for each in example.contenders]
-        known = [(each, verdict) for each, verdict in judged if verdict is not None]
+        # An app's bug has no case, unless one knows its very message.
+        is_bug = example.report.label == "app-bug"
+        known = [
+            (each, bool(verdict))
+            for each, verdict in judged
+            if verdict is not None or (is_bug and not each.hit)
+        ]
         rows += [[*(each.features.get(name, 0) for name in names), 0] for each, _ in known]
         rows.append([*[0] * len(names), 1])
         right += [*(verdict for _, verdict in known), not any(verdict for _, verdict in known)]
@@ -91,23 +101,18 @@ def fit_features(examples: Sequence[Example], scorer: Scorer) -> tuple[dict[str,
 def fit(examples: Sequence[Example], scorer: Scorer) -> Weights:
     features, no_case = fit_features(examples, scorer)
 
-    def worth_of_guesses(weights: Weights) -> float:
-        shown = [result for example in examples if (result := example.result(weights)).ids]
-        right = sum(bool(scorer.is_right(result.report, result.ids[0])) for result in shown)
-        return right - NEEDLESS_GUESS_COSTS * sum(result.report.label == "app-bug" for result in shown)
-
     def worth_of_being_sure(weights: Weights) -> float:
         sure = scorer.figures([example.result(weights) for example in examples])["precision"]
         return sure.count - WRONG_SURE_COSTS * (sure.total - sure.count)
 
-    # Of equals, `max` takes the first, so each grid starts at its cautious end.
-    weights = Weights(features, possible=no_case, sure=no_case, lead=0)
-    grid = [replace(weights, possible=round(no_case - step / 4, 2)) for step in range(-2, 11)]
-    weights = max(grid, key=worth_of_guesses)
+    # Of equals, `max` takes the first, so the grid starts at its cautious end. Any higher, and somebody's own
+    # case, with one source and few words, could not be sure of its own message.
     grid = [
-        replace(weights, sure=round(no_case + step / 2, 2), lead=lead)
-        for step in range(6, -1, -1)
-        for lead in (2, 1.5, 1, 0.5)
+        Weights(
+            features, possible=round(no_case - BENEFIT_OF_DOUBT, 2), sure=round(no_case - step, 2), lead=lead
+        )
+        for step in (0, 0.5)
+        for lead in (2, 1.5, 1)
     ]
     return max(grid, key=worth_of_being_sure)
 
@@ -137,9 +142,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="fit on all reports and save the weights")
     parser.add_argument("--routes", action="store_true", help="also show what each retrieval route adds")
+    parser.add_argument(
+        "--more",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="FILE",
+        help="more reports, half of them put aside",
+    )
     arguments = parser.parse_args()
     reports = {file: read_reports(shared(f"reports/{file}.jsonl")) for file in REPORT_FILES}
     scorer = scorer_for([report for each in reports.values() for report in each], JUDGEMENTS)
+    put_aside = {}
+    for path in arguments.more:
+        more = read_reports(path)
+        put_aside[path.stem] = [each for each in more if is_put_aside(each.url or each.text)]
+        reports[path.stem] = [each for each in more if each not in put_aside[path.stem]]
     book = Fixbook()
     book.refresh()
 
@@ -149,6 +167,11 @@ def main() -> None:
     examples = [examples_of(book, reports, routes) for routes in choices]
     for routes, each in zip(choices, examples, strict=True):
         print_figures("+".join(routes), cross_validate(each, scorer), scorer)
+        if put_aside:
+            weights, results = fit(each, scorer), defaultdict(list)
+            for example in examples_of(book, put_aside, routes):
+                results[example.file].append(example.result(weights))
+            print_figures("  put aside", results, scorer)
     if arguments.write:
         fitted = {
             "with_model": asdict(fit(examples[0], scorer)),

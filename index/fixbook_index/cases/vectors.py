@@ -1,6 +1,8 @@
 """The cases' vectors, in FAISS. A case has one for each message and each description."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 import faiss
 import numpy as np
@@ -9,6 +11,7 @@ from fixbook_index.encoders.base import Encoder, Vectors
 from fixbook_index.progress import Progress
 
 _NEIGHBOURS = 200
+_NEAREST_CENTRES = 50
 _CHUNK = 32
 
 
@@ -22,7 +25,10 @@ def build_vectors(
                 chunk = missing[start : start + _CHUNK]
                 vectors.update(zip(chunk, encoder.encode(chunk), strict=True))
                 advance(len(chunk))
-    index = faiss.IndexFlatIP(encoder.dimension)
+    # Half precision is far finer than the model, and halves the memory.
+    index = faiss.IndexScalarQuantizer(
+        encoder.dimension, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
+    )
     if texts:
         index.add(np.array([vectors[text] for text in texts]))
     # Not `write_index`, which cannot open a path with non-ASCII letters on Windows.
@@ -33,6 +39,11 @@ class CaseVectors:
     def __init__(self, data: bytes, owners: Sequence[int]) -> None:
         self._index = faiss.deserialize_index(np.frombuffer(data, dtype=np.uint8))
         self._owners = owners
+        sizes = Counter(owners)  # A case's rows lie together.
+        self._cases, self._centres = list(sizes), faiss.IndexFlatIP(self._index.d)
+        for end, size in zip(accumulate(sizes.values()), sizes.values(), strict=True):
+            centre = self._index.reconstruct_n(end - size, size).sum(axis=0)
+            self._centres.add(centre[None] / np.linalg.norm(centre))
 
     def all(self) -> Vectors:
         vectors: Vectors = self._index.reconstruct_n(0, self._index.ntotal)
@@ -47,3 +58,10 @@ class CaseVectors:
         for cosine, row in zip(cosines[0].tolist(), rows[0].tolist(), strict=True):
             best.setdefault(self._owners[row], cosine)
         return best
+
+    def near_centres(self, query: Vectors) -> dict[int, float]:
+        """The cosines with the cases' mean vectors: a report of several sentences is like no one text."""
+        if not self._cases:
+            return {}
+        cosines, rows = self._centres.search(query[None], min(_NEAREST_CENTRES, len(self._cases)))
+        return dict(zip((self._cases[row] for row in rows[0].tolist()), cosines[0].tolist(), strict=True))

@@ -34,6 +34,10 @@ def build_words(cases: Sequence[Case]) -> bytes:
         return database.serialize()
 
 
+def telling_words(text: str) -> list[str]:
+    return [word for word in dict.fromkeys(_WORD.findall(text.lower())) if word not in _FILLER]
+
+
 class Words:
     def __init__(self, data: bytes) -> None:
         self._database = sqlite3.connect(":memory:", check_same_thread=False)
@@ -45,8 +49,7 @@ class Words:
 
     def scores(self, text: str) -> dict[int, float]:
         """The BM25 score of each case, by its number, that shares a word with the text."""
-        words = [word for word in dict.fromkeys(_WORD.findall(text.lower())) if word not in _FILLER]
-        if not words:
+        if not (words := telling_words(text)):
             return {}
         query = " OR ".join(f'"{word}"' for word in words[:_MAX_QUERY_WORDS])
         with self._lock:

@@ -49,7 +49,7 @@ def _is_worth_showing_anyway(each: Contender, situation: Situation) -> bool:
     """A short report scores little, though the case names its very error, or says just what it says."""
     if each.proven or (each.hit and not each.hit.weak and each.standing == "root"):
         return True
-    if each.features["doubted"] or each.off_topic:
+    if each.features["doubted"] or each.off_topic or "other_complaint" in each.features:
         return False
     if each.hit:
         return each.standing == "root" or (each.standing == "alone" and not situation.has_story)

@@ -1,6 +1,5 @@
 """Candidates by three routes: signatures, BM25 and FAISS. The machine plays no part yet."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
@@ -9,21 +8,20 @@ from typing import Literal, get_args
 
 from fixbook_index.cases.index import CaseIndex
 from fixbook_index.encoders.base import Encoder
+from fixbook_index.ranking.complaints import complaints_in, is_other_complaint
+from fixbook_index.ranking.queries import glossed, is_quoted, queries_of
 from fixbook_index.ranking.situation import has_story
 from fixbook_kb.cases.signatures import Hit, SignatureFinder
-from fixbook_kb.logs.model import Reading, Role
+from fixbook_kb.logs.model import Reading
 from fixbook_kb.record import Record
 
 Route = Literal["signatures", "bm25", "faiss"]
 ROUTES: tuple[Route, ...] = get_args(Route)
 
 _PER_QUERY = 5
-_ERROR_LENGTH = 300
-_PROSE_LENGTH = 600
-_CONTEXT_LINES = 30
+_QUOTE_LENGTH = 300
 _BM25_UNIT = 30  # Brings its scores near the range of a cosine.
 _UNRELATED_COSINE = 0.3
-_FOLDERS = re.compile(r"(?<![\w/\\])(?:[A-Za-z]:|~)?[\\/]+(?:[^\s'\"\\/]+[\\/]+)+")
 
 
 class Candidate(Record):
@@ -45,9 +43,9 @@ class Retrieval:
         *,
         routes: Collection[Route] = ROUTES,
     ) -> None:
-        self._index, self._routes = index, routes
+        self._index, self._routes, self._is_quoted = index, routes, is_quoted(reading)
         self._hits = _find_signatures(reading, index) if "signatures" in routes else {}
-        self._queries = _queries(reading)
+        self._queries = queries_of(reading)
         wants_model = "faiss" in routes and not _is_settled(self._hits)
         pool = ThreadPoolExecutor(2)
         self._embedded = {
@@ -68,10 +66,15 @@ class Retrieval:
             for name, cases in nearest.items()
             if len(cases) == _PER_QUERY
         }
+        is_told = "prose" in self._queries and ("error" not in self._queries or self._is_quoted)
+        complaints = complaints_in(self._queries["prose"]) if is_told else None
 
         def likeness(case: int) -> dict[str, float]:
             values = {name: each.get(case, 0) for name, each in scores.items()}
             values |= {f"{name}_lead": value - crowd.get(name, 0) for name, value in values.items()}
+            values["quoted"] = self._is_quoted
+            if complaints is not None and case not in self._hits:
+                values["other_complaint"] = is_other_complaint(complaints, self._index.at(case).symptoms)
             return {name: round(value, 3) for name, value in values.items() if value > 0}
 
         return [
@@ -87,15 +90,20 @@ class Retrieval:
             for name, query in self._queries.items()
             if "bm25" in self._routes
         }
-        for name, vectors in self._embedded.items():
-            cosines = self._index.vectors.similarities(vectors.result()[0])
-            scores[f"{name}_cosine"] = {case: cosine - _UNRELATED_COSINE for case, cosine in cosines.items()}
+        for name, embedded in self._embedded.items():
+            vectors = self._index.vectors  # FAISS loads while the model does.
+            query = embedded.result()[0]
+            for kind, cosines in (
+                ("cosine", vectors.similarities(query)),
+                ("centre", vectors.near_centres(query)),
+            ):
+                scores[f"{name}_{kind}"] = {case: each - _UNRELATED_COSINE for case, each in cosines.items()}
         return scores
 
 
 def cases_to_embed(reading: Reading, index: CaseIndex) -> list[int] | None:
     """The numbers of the cases whose vectors matter most to this report, or `None` if it needs no model."""
-    hits, queries = _find_signatures(reading, index), _queries(reading)
+    hits, queries = _find_signatures(reading, index), queries_of(reading)
     if _is_settled(hits) or not queries.keys() - {"context"}:
         return None
     by_words = [index.words.scores(query) for query in queries.values()]
@@ -104,33 +112,29 @@ def cases_to_embed(reading: Reading, index: CaseIndex) -> list[int] | None:
 
 
 def _find_signatures(reading: Reading, index: CaseIndex) -> dict[int, list[Hit]]:
-    finder = SignatureFinder(reading)
+    readings = [each for each in (reading, glossed(reading)) if each]
+    finders = [SignatureFinder(each) for each in readings]
     hits = defaultdict(list)
-    for number, position in index.cued_signatures(reading.text):
+    for number, position in index.cued_signatures("\n".join(each.text for each in readings)):
         case = index.at(number)
-        if hit := finder.find(case.signatures[position]):
-            is_other_program = case.topic and has_story(reading) and not finder.occurs(case.topic)
-            hits[number].append(hit.model_copy(update={"weak": True}) if is_other_program else hit)
+        signature = case.signatures[position]
+        if hit := finders[0].find(signature):
+            is_ours = (
+                not case.topic or not has_story(reading) or any(each.occurs(case.topic) for each in finders)
+            )
+            hits[number].append(hit if is_ours else hit.model_copy(update={"weak": True}))
+        elif finders[1:] and (hit := finders[1].find(signature)):
+            hits[number].append(_in_their_words(hit, reading))
     return hits
+
+
+def _in_their_words(hit: Hit, reading: Reading) -> Hit:
+    """A gloss is too rough to be sure of, to quote, or to take a name from."""
+    lines = (line for line in reading.lines if (line.file, line.number) == (hit.file, hit.line))
+    return hit.model_copy(update={"weak": True, "text": next(lines).text[:_QUOTE_LENGTH], "captures": {}})
 
 
 def _is_settled(hits: dict[int, list[Hit]]) -> bool:
     """One case alone claims the root error, and asks nothing of the machine for it."""
     claims = [(case, hit) for case in hits for hit in hits[case] if hit.place == "root" and not hit.weak]
     return len({case for case, _ in claims}) == 1 and any(not hit.needs for _, hit in claims)
-
-
-def _queries(reading: Reading) -> dict[str, str]:
-    """The error and the prose, never the raw paste: the model reads only 256 tokens."""
-    queries = {"prose": reading.prose[:_PROSE_LENGTH]}
-    if reading.root and reading.root.role is not Role.WRAPPER:
-        # Folders differ from machine to machine, and would crowd out the message.
-        queries["error"] = _FOLDERS.sub("", reading.root.text[: 4 * _ERROR_LENGTH])[:_ERROR_LENGTH]
-    # The log's last lines, the last first. They name the library that failed, even in a traceback cut short.
-    log = [
-        line
-        for line in reading.lines
-        if line.role is not Role.PROSE and not (reading.root and line.text == reading.root.text)
-    ]
-    queries["context"] = " ".join(line.text[-120:] for line in reversed(log[-_CONTEXT_LINES:]))
-    return {name: query for name, query in queries.items() if query.strip()}

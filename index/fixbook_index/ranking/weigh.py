@@ -64,6 +64,11 @@ class Scales:
             "unexplained": self._situation.trouble == "error" and standing not in ("root", "error"),
             "off_topic": off_topic,
         }
+        if (not self._situation.failed or "quoted" in likeness) and "other_complaint" not in likeness:
+            # With no error to go by, the writer's words are all that there is.
+            features |= {
+                f"only_{name}": value for name, value in likeness.items() if name.startswith("prose")
+            }
         if hit:
             features[f"{'weak' if hit.weak else 'sure'}_{standing}"] = 1
             features |= {"proven": proven, "in_context": hit.in_context, "more_hits": math.log(len(hits))}
