@@ -34,6 +34,8 @@ WRONG_SURE_COSTS = 6  # Right sure answers.
 BENEFIT_OF_DOUBT = 0.75  # In log odds: a case is shown as possible from one chance in three.
 # The labelled reports hold too few of some kinds to fit a sign, so these say what is known beforehand.
 AGAINST = {"unknown", "doubted", "general", "harmless", "unexplained", "off_topic", "other_complaint"}
+# The labels favour the cases with many sources, and a new case must not lose its own reports for that.
+CEILINGS = {"reported": 0.5}
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,7 @@ def fit_features(examples: Sequence[Example], scorer: Scorer) -> tuple[dict[str,
         group += [number] * (len(known) + 1)
     features, is_right, groups = np.array(rows, dtype=float), np.array(right), np.array(group)
     signs = np.array([-1 if name in AGAINST else 1 for name in [*names, "no case"]])
+    ceilings = np.array([CEILINGS.get(name, np.inf) for name in [*names, "no case"]])
     weights, mean, square = np.zeros((3, len(names) + 1))
     for _ in range(1500):  # Adam
         odds = np.exp(features @ weights)
@@ -93,7 +96,7 @@ def fit_features(examples: Sequence[Example], scorer: Scorer) -> tuple[dict[str,
         among_right = odds * is_right / np.bincount(groups, odds * is_right)[groups]
         gradient = (among_all - among_right) @ features + SHRINKAGE * weights
         mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
-        weights = signs * np.maximum(signs * (weights - 0.03 * mean / (np.sqrt(square) + 1e-3)), 0)
+        weights = signs * np.clip(signs * (weights - 0.03 * mean / (np.sqrt(square) + 1e-3)), 0, ceilings)
     *fitted, no_case = (round(float(weight), 2) + 0 for weight in weights)
     return dict(zip(names, fitted, strict=True)), no_case
 
