@@ -2,6 +2,9 @@ import pytest
 
 from fixbook import Answer, Environment, ErrorLine, Finding, Match, SimilarThread, Step, Suspect
 from fixbook.answer.outline.build import outline
+from fixbook.answer.outline.handover import hand_over
+from fixbook_kb.advice.machine import Machine
+from fixbook_kb.apps.library import bundled_apps
 
 MEASURED = Environment(os="linux", origins={"os": "doctor"})
 ERROR = ErrorLine(text="KettleError: `no` *water*")
@@ -87,3 +90,14 @@ def test_a_healthy_log_and_a_greeting_get_no_advice():
     healthy, greeting = outline(answer(healthy=True)), outline(answer())
     assert [each.title for each in healthy.sections] == ["Nothing is wrong in this log."]
     assert (greeting.state, len(greeting.sections), list(greeting.buttons)) == ("no-fault", 1, ["report"])
+
+
+def test_a_suspected_package_still_goes_to_the_tracker_of_the_addon_that_needs_it():
+    suspects = [
+        Suspect(kind="package", name="opencv-python", why="It is missing."),
+        Suspect(kind="addon", name="comfyui-kjnodes", why="It failed to load."),
+    ]
+    machine = Machine(Environment(app="comfyui"), bundled_apps())
+    whom, tracker, *_ = hand_over(answer(error=ERROR, suspects=suspects), machine, tried=[])
+    assert "author of comfyui-kjnodes" in whom.text
+    assert "kijai/ComfyUI-KJNodes/issues" in str(tracker)
