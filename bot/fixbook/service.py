@@ -28,7 +28,6 @@ from fixbook.hosting.pace import Pace
 from fixbook.searching.searcher import Searcher, SearchResult
 from fixbook.settings import Settings
 from fixbook_kb.logs.intake.files import collect
-from fixbook_kb.logs.redact import secrets_in
 
 _log = logging.getLogger(__name__)
 _UPKEEP_SECONDS = 60
@@ -72,11 +71,6 @@ class Service:
             return self.book.refine(evidence, env=env, facts=facts)
 
         return await self.lanes.run(work, characters=len(text or "") + len(env or ""), files=files)
-
-    def diagnosed(self, evidence: Evidence, files: Sequence[tuple[str, bytes]]) -> Evidence:
-        """The same evidence, with the facts and the kinds of secret in these diagnostic reports. Blocks."""
-        text = "\n".join(part.text for part in collect(files=files).parts)
-        return with_secrets(self.book.refine(evidence, env=text), secrets_in(text))
 
     async def answer(self, evidence: Evidence, *, without: Sequence[str] = ()) -> Answer:
         return await asyncio.to_thread(self.book.answer, evidence, without=without)

@@ -15,7 +15,7 @@ from fixbook_kb.cases.conditions import check, is_about_fault, parse_condition
 from fixbook_kb.cases.identity import fix_id
 from fixbook_kb.cases.model import Case, Fix
 from fixbook_kb.cases.patterns import compile_pattern
-from fixbook_kb.environment.shell import is_shell_known
+from fixbook_kb.environment.shell import differ_by_shell, is_shell_known
 
 MAX_STEP_LENGTH = 300
 _MOST_PROVISOS = 3
@@ -201,7 +201,7 @@ def _what(fix: Fix, filler: Filler) -> Instruction | None:
 
 def _in_both_shells(commands: Sequence[str], filler: Filler) -> str | None:
     """Words for commands that differ between systems."""
-    if not any(command.startswith(("export ", "unset ")) for command in commands):
+    if not differ_by_shell(commands):
         return None
     forms = [
         fit_commands(commands, replace(filler, machine=filler.machine.assuming([f"os == {system}"])))

@@ -82,6 +82,8 @@ def _unsafe(fix: Fix) -> Iterator[str]:
     for name, has_fallback in (each for text in _filled_exactly(fix) for each in placeholders(text)):
         if has_fallback and name in _OF_THE_MACHINE:
             yield f"commands: a fallback for {{{name}}} guesses at the machine; write `otherwise`"
+    if fix.variable and " " in re.sub(r"\{.*?\}", "", fix.variable):
+        yield "variable: shells quote a value with spaces differently; write a fix for each system"
     if fix.beyond_pins and not fix.warning:
         yield "warning: going beyond the app's pins needs one"
 

@@ -6,6 +6,7 @@ from fixbook_kb.advice.commands import AgainstPins, fit_commands
 from fixbook_kb.advice.placeholders import Filler
 from fixbook_kb.apps.model import WayAction
 from fixbook_kb.cases.conditions import check
+from fixbook_kb.environment.shell import differ_by_shell, is_shell_known
 
 # These install what the app itself asks for, torch and NumPy included.
 _OWN_PACKAGES: tuple[WayAction, ...] = (
@@ -32,6 +33,9 @@ def instruction(action: WayAction, filler: Filler) -> Instruction | None:
         if any(each.state != "holds" for each in checks):
             if all(each.state != "contradicted" for each in checks):
                 doubts += [fact for each in checks for fact in each.unknown_facts]
+            continue
+        if differ_by_shell(way.commands) and not is_shell_known(machine.environment):
+            doubts.append("os")
             continue
         try:
             commands = fit_commands(way.commands, filler, trusted=action in _OWN_PACKAGES)

@@ -1,6 +1,7 @@
 """Commands in the syntax of cmd, PowerShell or a POSIX shell, run by the app's own interpreter."""
 
 import re
+from collections.abc import Iterable
 
 from fixbook_kb.environment.interpreter import runnable
 from fixbook_kb.environment.model import Environment, Shell
@@ -22,6 +23,10 @@ def is_shell_known(environment: Environment) -> bool:
         bool(environment.os or environment.shell or environment.interpreter)
         or shell_of(environment) != "posix"
     )
+
+
+def differ_by_shell(commands: Iterable[str]) -> bool:
+    return any(command.startswith(("export ", "unset ")) for command in commands)
 
 
 def python_command(environment: Environment) -> str | None:

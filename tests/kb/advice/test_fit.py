@@ -151,3 +151,14 @@ def test_a_remark_gives_way_to_the_condition_and_the_action():
 def test_a_remark_about_the_action_follows_it():
     [step] = advice(case_with({"do": "update-app", "text": "This takes a minute."}))
     assert step.text.startswith("Update") and step.text.endswith(". This takes a minute.")
+
+
+def test_a_card_that_rules_out_a_mac_does_not_choose_the_shell():
+    case = case_with({"do": "set-variable", "variable": "KETTLE=1"})
+    assert advice(case, {"gpu.vendor": "nvidia"})[0].commands == []
+    assert advice(case, {"gpu.vendor": "nvidia", "os": "windows"})[0].commands == ["set KETTLE=1"]
+
+
+def test_lint_refuses_a_variable_that_needs_quotes():
+    case = case_with({"do": "set-variable", "variable": "KETTLE=fill it"})
+    assert "fixes[0].variable" in " ".join(step_problems(case, bundled_apps()))
