@@ -39,3 +39,18 @@ def test_a_gloss_is_never_sure_and_never_quoted(book):
 )
 def test_a_name_alone_is_no_reason_to_guess(book, text):
     assert ids(book.ask(text)) == []
+
+
+@pytest.mark.parametrize(
+    ("words", "verdict"),
+    [
+        ("It worked last week and now I get this, what can I do?", "match"),
+        ("The seed box jumps back whenever I type a number into it", "possible"),
+    ],
+)
+def test_a_warning_is_the_subject_only_where_the_writer_points_at_it(book, words, verdict):
+    warning = (
+        "WARNING[XFORMERS]: xFormers can't load C++/CUDA extensions. xFormers was built for:\n"
+        "    PyTorch 2.1.2+cu121 with CUDA 1201 (you have 2.4.0+cu121)"
+    )
+    assert book.ask(f"{words}\n{warning}").verdict == verdict

@@ -11,6 +11,9 @@ from fixbook_kb.cases.patterns import compile_pattern
 
 _TOO_FEW_WORDS = 3
 _NOT = r"(?:not|n.t|cannot|cant|wont|doesnt|never|no longer|unable to)(?: \w+){0,2} "
+_POINTS = (
+    r"\b(?:get|gets|getting|got|see|seeing|shows|prints|says|what is|what does|fix) (?:this|the following)\b"
+)
 _COMPLAINTS = {
     "fails": r"error|fail|crash|exception|traceback|abort|segfault|segmentation|\b(?:dies|died|dead|quits?"
     r"|exits?|closes|killed|stop(?:s|ped)|broken?|breaks|says|said|tells|claims|insists|asks|wants|needs"
@@ -38,6 +41,13 @@ def complaints_in(text: str) -> frozenset[str]:
     kinds = frozenset(kind for kind, pattern in _COMPLAINTS.items() if compile_pattern(pattern).search(data))
     # "kohya crashes" is true of a hundred cases.
     return frozenset() if kinds == {"fails"} and len(telling_words(text)) <= _TOO_FEW_WORDS else kinds
+
+
+def only_points_at_log(text: str) -> bool:
+    """As in "it worked last week, and now I get this": whatever the log says is what they mean."""
+    is_short = len(telling_words(text)) <= 2 * _TOO_FEW_WORDS
+    points = compile_pattern(_POINTS).search(text.encode(errors="replace"))
+    return is_short and bool(points) and complaints_in(text) <= {"warns"}
 
 
 _of_symptom = lru_cache(maxsize=8192)(complaints_in)

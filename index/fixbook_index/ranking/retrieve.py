@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from fixbook_index.cases.index import CaseIndex
 from fixbook_index.encoders.base import Encoder
-from fixbook_index.ranking.complaints import complaints_in, is_other_complaint
+from fixbook_index.ranking.complaints import complaints_in, is_other_complaint, only_points_at_log
 from fixbook_index.ranking.queries import glossed, is_quoted, queries_of
 from fixbook_index.ranking.situation import has_story
 from fixbook_kb.cases.signatures import Hit, SignatureFinder
@@ -68,11 +68,13 @@ class Retrieval:
         }
         is_told = "prose" in self._queries and ("error" not in self._queries or self._is_quoted)
         complaints = complaints_in(self._queries["prose"]) if is_told else None
+        points = only_points_at_log(self._queries.get("prose", ""))
 
         def likeness(case: int) -> dict[str, float]:
             values = {name: each.get(case, 0) for name, each in scores.items()}
             values |= {f"{name}_lead": value - crowd.get(name, 0) for name, value in values.items()}
             values["quoted"] = self._is_quoted
+            values["pointed_at"] = points and case in self._hits
             if complaints is not None and case not in self._hits:
                 values["other_complaint"] = is_other_complaint(complaints, self._index.at(case).symptoms)
             return {name: round(value, 3) for name, value in values.items() if value > 0}

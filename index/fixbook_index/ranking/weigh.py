@@ -47,8 +47,10 @@ class Scales:
         states = self._states(conditions)
         proven = hit is not None and self._is_sure(hit) and "contradicted" not in states
         likeness = candidate.likeness
-        mentioned = any(each.place == "prose" for each in hits) or (
-            likeness.get("prose_cosine", 0) + likeness.get("prose_bm25", 0) >= _ON_TOPIC
+        mentioned = (
+            "pointed_at" in likeness
+            or any(each.place == "prose" for each in hits)
+            or (likeness.get("prose_cosine", 0) + likeness.get("prose_bm25", 0) >= _ON_TOPIC)
         )
         off_topic = standing == "alone" and self._situation.has_story and not mentioned
         features = {
