@@ -21,7 +21,11 @@ def judged(heading: Heading, missing: Missing, life: Lifetime, installed: str | 
         return skew("unheard-of", f"No {title} that fixbook knows, {span}, has {name}.")
     fails = life.possible & ~life.works
     # A version that could not have raised this error is not the one that ran.
-    window = _window(heading, installed) & life.possible or heading.always
+    stated = _window(heading, installed)
+    window = stated & life.possible or heading.always
+    if not fails and not stated & life.possible:
+        # Unless none could: a folder that a roll-back left empty still imports, as a module without names.
+        window = fails = stated
     first = (life.works & -life.works).bit_length() - 1
     if installed and first == 0 and _is_older(installed, heading.releases[0]):
         oldest = heading.releases[0]

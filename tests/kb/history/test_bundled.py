@@ -93,3 +93,9 @@ def test_every_table_can_be_rebuilt_and_every_app_is_known():
     assert {name for name, table in HISTORY.tables.items() if table.heading.is_app} <= {
         profile.id for profile in bundled_apps()
     }
+
+
+def test_a_leftover_folder_of_a_later_module_does_not_hide_that_the_app_is_old():
+    message = "cannot import name 'io' from 'comfy_api.latest' (unknown location)"
+    skew = judge(message, app="comfyui", installed={"comfyui": "0.3.18"})
+    assert (skew.verdict, skew.at_least) == ("too-old", "0.3.48")
