@@ -1,7 +1,7 @@
 """What fixbook says to a turn, above the answer."""
 
 from fixbook.answer.model import Answer, Step
-from fixbook.answer.outline.directions import how_to_undo, where_to_type
+from fixbook.answer.outline.directions import how_to_undo, where_addons_are, where_to_type
 from fixbook.answer.outline.model import Passage, link
 from fixbook.answer.outline.steps import rests_on
 from fixbook.conversation.memory import Memory, Remark, RemarkKind
@@ -75,7 +75,8 @@ def _explanation(remark: Remark, step: Step, answer: Answer, machine: Machine) -
         warning = [Passage("warning", f"Careful: {step.warning}")] if step.warning else []
         return [Passage("text", f"{step.why} {rests_on(step, answer)}"), *warning, *map(link, step.sources)]
     if not step.commands:
-        return [Passage("text", f"This step has no command to type. Do it where it says: {step.text}")]
+        said = Passage("text", f"This step has no command to type. Do it where it says: {step.text}")
+        return [said, *where_addons_are(step, machine)]
     commands = [Passage("command", command) for command in step.commands]
     return [*where_to_type(step.commands, machine), *commands]
 

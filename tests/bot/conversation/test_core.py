@@ -5,6 +5,7 @@ from fixbook.conversation.taking import MAX_TURNS
 from fixbook.conversation.turn import step_key
 from tests.bot.conversation.suite import KETTLE, SCRIPTS, STEPS, Seen, play, write_library
 from tests.library import AMBIGUOUS, own_book, write_toaster
+from tests.support import ROOT
 
 
 def text_of(outline):
@@ -179,3 +180,10 @@ def test_having_tried_another_step_already_does_not_skip_this_one(book):
     assert told.step.id == conversation.step.id
     assert "update-app" not in [step.kind for step in told.steps]
     assert conversation.take(book, "I already did that").step.id != conversation.step.id
+
+
+def test_where_names_the_folder_of_an_addon(book):
+    conversation = Conversation.begin(book, (ROOT / "examples" / "addon.log").read_text())
+    conversation = conversation.take(book, "same error").take(book, "where is that?")
+    assert conversation.step.kind == "disable-addon"
+    assert r"`ComfyUI\custom_nodes`" in text_of(conversation.outline(book))

@@ -68,6 +68,14 @@ def where_to_type(commands: Sequence[str], machine: Machine) -> list[Passage]:
     return [Passage("text", " ".join(said))]
 
 
+def where_addons_are(step: Step, machine: Machine) -> list[Passage]:
+    folder = machine.addon_folder("") if step.kind.endswith("-addon") else None
+    if not folder:
+        return []
+    path = folder.rstrip("/").replace("/", "\\" if machine.environment.os == "windows" else "/")
+    return [Passage("text", f"Its folder is in `{path}`, inside the folder of {machine.profile.name}.")]
+
+
 def how_to_undo(step: Step, machine: Machine) -> list[Passage]:
     environment = machine.environment
     passages = [Passage("text", _UNDO[step.kind].format(target=step.target or "the add-on"))]
