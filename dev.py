@@ -1,6 +1,6 @@
 """Run fixbook or its tests from a fresh checkout, with nothing but Python 3.11 to 3.14.
 
-    python dev.py ask examples/zluda.log     any fixbook command
+    python dev.py ask examples/addon.log     any fixbook command
     python dev.py test [PYTEST ARGUMENTS]    the tests
 
 The first run makes `.venv` beside this file and installs into it. Nothing else on the machine is changed,
