@@ -102,7 +102,7 @@ def cold(folder: Path) -> None:
     ask = ["-m", "fixbook", "--home", folder / "home", "ask"]
     commands = [[*PLAIN, "--index", folder / "plain.faiss", "--ask", known], [*ask, known], [*ask, unknown]]
     # They take turns, so that a slow spell hits all. The first round builds the indexes.
-    rounds = [[process_cost(*command) for command in commands] for _ in range(8)][1:]
+    rounds = [[process_cost(*command) for command in commands] for _ in range(6)][1:]
     theirs, *ours = map(median_cost, zip(*rounds, strict=True))
     print(f"A 30 kB log, whole process. The plain recipe: {theirs}")
     for name, cost in zip(("a known error", "an unknown error"), ours, strict=True):
@@ -189,14 +189,18 @@ def threads(folder: Path) -> None:
 
 def warm(folder: Path) -> None:
     from benchmarks.plain_recipe import PlainRecipe
-    from fixbook import Fixbook, Settings
+    from fixbook import Fixbook, Settings, collect
+    from fixbook_index.ranking.retrieve import cases_to_embed
+    from fixbook_kb.logs.read import read
 
     fixbook_cost(folder / "home", "setup")
-    ours, theirs = milliseconds_each(
-        [Fixbook(Settings(home=folder / "home")).ask, PlainRecipe().ask], report_texts()
-    )
-    print(f"Warm answers: {ours:.1f} ms each; the plain recipe {theirs:.1f} ms")
-    print(f"  {theirs / ours:.1f} times faster")
+    book, texts = Fixbook(Settings(home=folder / "home")), report_texts()[::4]
+    unsettled = [text for text in texts if cases_to_embed(read(collect(text=text)), book.index) is not None]
+    asks = [book.ask, PlainRecipe().ask]
+    for name, some in ("all reports", texts), ("those that need the model", unsettled):
+        ours, theirs = milliseconds_each(asks, some)
+        print(f"Warm answers, {name} ({len(some)}): {ours:.1f} ms each; the plain recipe {theirs:.1f} ms")
+        print(f"  {theirs / ours:.1f} times faster")
 
 
 # Those that load models here come last: a child's peak memory starts at its parent's.

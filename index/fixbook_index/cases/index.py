@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from fixbook_index.cases.cues import Cues
 from fixbook_index.cases.rules import RuleIndex, build_rules
 from fixbook_index.cases.words import Words, build_words
 from fixbook_index.encoders.base import Encoder, Vectors
@@ -32,7 +33,9 @@ class CaseIndex:
         self._numbers: dict[str, int] = catalog["aliases"] | {
             id: number for number, id in enumerate(self.ids)
         }
-        self._cues: list[tuple[int, int, list[str]]] = catalog["cues"]
+        self._cues: Cues[tuple[int, int]] = Cues(
+            ((case, place), words) for case, place, words in catalog["cues"]
+        )
         self._owners: list[int] = catalog["owners"]
         self.embedded = list(dict.fromkeys(self._owners))  # The numbers of the cases that have vectors.
         self._lines = files[CASES].splitlines()
@@ -57,14 +60,9 @@ class CaseIndex:
         number = self._numbers.get(id_or_alias)
         return None if number is None else self.at(number)
 
-    def cued_signatures(self, text: str) -> Iterator[tuple[int, int]]:
+    def cued_signatures(self, text: str) -> list[tuple[int, int]]:
         """The numbers of each case and signature that could occur in the text."""
-        folded = text.casefold()
-        for case, signature, words in self._cues:
-            for word in words:
-                if word in folded:
-                    yield case, signature
-                    break
+        return self._cues.found_in(text)
 
     @cached_property
     def vectors(self) -> "CaseVectors":

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from fixbook_index.cases.cues import Cues
 from fixbook_kb.cases.model import Case
 from fixbook_kb.cases.patterns import required_words
 
@@ -34,19 +35,17 @@ class RuleIndex:
         """Each rule's id, whether it has signatures, and its conditions."""
         return ((id, bool(cues), conditions) for id, (cues, conditions, _) in self._entries.items())
 
-    def cued_signatures(self, text: str) -> Iterator[tuple[str, int]]:
+    def cued_signatures(self, text: str) -> list[tuple[str, int]]:
         """The id of each rule, and the number of each signature, that could occur in the text."""
-        folded = text.casefold()
-        return iter(dict.fromkeys(signature for word, signature in self._cues if word in folded))
+        return self._cues.found_in(text)
 
     @cached_property
-    def _cues(self) -> list[tuple[str, tuple[str, int]]]:
-        return [
-            (word, (id, number))
+    def _cues(self) -> Cues[tuple[str, int]]:
+        return Cues(
+            ((id, number), words)
             for id, (cues, _, _) in self._entries.items()
             for number, words in enumerate(cues)
-            for word in words
-        ]
+        )
 
 
 def build_rules(rules: Sequence[Case]) -> bytes:

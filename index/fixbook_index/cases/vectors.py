@@ -10,7 +10,7 @@ import numpy as np
 from fixbook_index.encoders.base import Encoder, Vectors
 from fixbook_index.progress import Progress
 
-_NEIGHBOURS = 200
+_NEIGHBOURS = 120
 _NEAREST_CENTRES = 50
 _CHUNK = 32
 

@@ -9,6 +9,7 @@ from contextlib import closing
 from fixbook_kb.cases.model import Case
 
 _MAX_QUERY_WORDS = 60
+_BEST = "SELECT rowid, -bm25(words) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT 50"
 _WORD = re.compile(r"[^\W_]{2,40}")
 _FILLER = frozenset(
     """about after all also am an and any are as at be been but by can could did do does error errors for from
@@ -48,9 +49,9 @@ class Words:
         self._database.close()
 
     def scores(self, text: str) -> dict[int, float]:
-        """The BM25 score of each case, by its number, that shares a word with the text."""
+        """The BM25 scores of the cases nearest to the text, by their numbers."""
         if not (words := telling_words(text)):
             return {}
         query = " OR ".join(f'"{word}"' for word in words[:_MAX_QUERY_WORDS])
         with self._lock:
-            return dict(self._database.execute("SELECT rowid, -rank FROM words WHERE words MATCH ?", [query]))
+            return dict(self._database.execute(_BEST, [query]))

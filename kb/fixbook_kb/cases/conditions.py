@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -35,8 +34,7 @@ class Check(NamedTuple):
     unknown_facts: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Clause:
+class Clause(NamedTuple):
     fact: str
     operator: str
     values: tuple[str, ...]
@@ -78,9 +76,10 @@ def is_about_fault(condition: str) -> bool:
 
 def check(condition: str, environment: Environment, fault: Mapping[str, str] | None = None) -> Check:
     """`fault` holds the facts about the fault in question, if there is one."""
-    checks = [_check_clause(clause, environment, fault or {}) for clause in parse_condition(condition)]
-    if len(checks) == 1:
-        return checks[0]
+    clauses = parse_condition(condition)
+    if len(clauses) == 1:
+        return _check_clause(clauses[0], environment, fault or {})
+    checks = [_check_clause(clause, environment, fault or {}) for clause in clauses]
     if holding := [one for one in checks if one.state == "holds"]:
         return min(holding, key=lambda one: ORIGINS.index(one.origin or "prose"))
     if unknown := [fact for one in checks for fact in one.unknown_facts]:
@@ -113,6 +112,7 @@ def _outcome(clause: Clause, possible: frozenset[str]) -> bool | None:
     return outcomes.pop() if len(outcomes) == 1 else None
 
 
+@lru_cache(maxsize=4096)
 def _holds_for(clause: Clause, value: str) -> bool | None:
     negated = clause.operator in ("!=", "not in")
     if value == NOT_APPLICABLE:

@@ -14,7 +14,7 @@ _DOCUMENTS = {
 # What Windows writes. Left to choose among all, chardet takes colour codes and `~{` for shift sequences,
 # and short Western text for a DOS code page.
 _ENCODINGS = (
-    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be",
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be",
     "cp1252", "cp1250", "cp1254", "cp1251", "cp866",
     "gb18030", "big5hkscs", "cp932", "cp949",
 )  # fmt: skip
