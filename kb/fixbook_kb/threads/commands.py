@@ -39,6 +39,9 @@ _IN_WORDS = Pattern(
     r"|can|again|instead|first|inside|command|manually|work\w*|fix\w*|solv\w+|resolv\w+|help\w*|thanks?)\b)"
     r"[a-z][\w.\[\]<>=!~+*-]*[\w\]*]))+"
 )
+_SYSTEM_IN_WORDS = Pattern(
+    r"\bsudo (?:apt|apt-get|dnf|yum) install (?:-y )?[a-z][\w.+-]*[\w+](?=[.,]? *$| and | fix| solv)"
+)
 _MAX_COMMAND = 600
 
 
@@ -55,9 +58,10 @@ def command_of(line: str, *, in_code: bool) -> str | None:
 
 
 def commands_within(sentence: str) -> list[str]:
-    """Those between backticks, or else a pip command among the words."""
+    """Those between backticks, or else an install command among the words."""
     quoted = [command_of(span, in_code=True) for span in re.findall(r"`+([^`]{4,600})`+", sentence)]
-    return [*filter(None, quoted)] or [found[0] for found in _IN_WORDS.finditer(sentence)]
+    bare = [found[0] for pattern in (_IN_WORDS, _SYSTEM_IN_WORDS) for found in pattern.finditer(sentence)]
+    return [*filter(None, quoted)] or bare
 
 
 def for_a_case(commands: list[str]) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from fixbook_kb.cases.model import Outcome
-from fixbook_kb.threads.faults import ThreadFault, find_faults, read_text, root_error
+from fixbook_kb.threads.faults import ThreadFault, find_faults, printed_error, read_text, root_error
 from fixbook_kb.threads.model import OPENING_POST, Thread
 from fixbook_kb.threads.naming import cause_of, title_of
 from fixbook_kb.threads.outcomes import Attempt, find_attempts
@@ -112,7 +112,7 @@ def _draft(thread: Thread, said: list[Utterance], fault: ThreadFault, faults: li
     cure = next((fix.step for fix in fixes if fix.outcome == "confirmed"), None)
     best = next((each for each in attempts if each.outcome == "confirmed"), None)
     advice = best.turn.sentences if best and best.witness is not best.turn else ()
-    error = _shown(fault.error) if fault.error else None
+    error = _shown(printed_error(fault) or "") or None
     heading = safe_title(thread.title) if is_first else ""
     return Draft(
         id=_id(error, heading, f"{thread.name.casefold()} {OPENING_POST if is_first else fault.post}"),

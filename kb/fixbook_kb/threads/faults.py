@@ -6,12 +6,19 @@ from dataclasses import dataclass, field
 from fixbook_kb.logs.model import Part, Reading, Report, Role
 from fixbook_kb.logs.read import read
 from fixbook_kb.threads import cues, phrases
+from fixbook_kb.threads.commands import command_of
 from fixbook_kb.threads.forms import plain_title
 from fixbook_kb.threads.model import OPENING_POST, Thread
 from fixbook_kb.threads.speech import Utterance
 
 _MAX_FAULTS = 10
 _MAY_HOLD_ERROR = re.compile(r"error|exception|fail|fatal|fault|abort|panic|cannot|unable|not found", re.I)
+_EXCEPTION = re.compile(r"(?:Error|Exception|error|fatal|ERROR)(?: \d+)?: ")
+# The log reader takes for an error whatever sounds like one. These are sentences, and a table's row.
+_NOT_PRINTED = re.compile(
+    r"\b(?:I|[Mm]y|[Ww]e)\b(?![/:])|\*\*|\]\(|^(?:but|and) |^[\w ]+: {3,}\S"
+    r"|^(?:[A-Za-z,]+ ){6,}(?:`.+`|[a-z]+:$)"
+)
 
 
 @dataclass
@@ -41,6 +48,19 @@ def find_faults(thread: Thread, turns: list[Utterance]) -> list[ThreadFault]:
                 fault.people[turn.person], topic = turn.index, fault
                 settled.add(turn.person)
     return faults
+
+
+def printed_error(fault: ThreadFault) -> str | None:
+    """A line that a program printed, since no other makes a signature."""
+    others = (each.text for each in fault.reading.errors if each.role is Role.ERROR)
+    for text in (fault.error, *others) if fault.error else ():
+        line = re.sub(r"^`{3,}", "", text.strip().split("\n")[0])
+        if not (_NOT_PRINTED.search(_EXCEPTION.split(line)[0]) or command_of(line, in_code=True)):
+            return line
+        quoted = (each for each in re.findall(r"`([^`]+)`", line) if len(each.split()) > 2)
+        if message := next(filter(None, (root_error(read_text(each)) for each in quoted)), None):
+            return message
+    return None
 
 
 def same_error(one: str, other: str) -> bool:

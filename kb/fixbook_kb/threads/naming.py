@@ -39,6 +39,9 @@ _LIMITS = Pattern(
     r"|incompatible"
     r"|(?:n't|not) (?:\w+ )?(?:support\w*|compatible|work with))\b|n't (?:support|work with)"
 )
+_GOES_BACK = Pattern(
+    r"(?:Downgrade|Roll back|Revert|Go back)(?: to)? (?!the|an?\b|version)([A-Za-z][\w-]+) (?:to )?v?\d"
+)
 _THEN = Pattern(
     r"(?i)(?:[,;]| [-—]+) (?:so |and |but )?(?:i|you|try|please|after|once|just|\w+ing|switched)\b.*"
     r"| so (?:i|you)\b.*"
@@ -90,6 +93,9 @@ def _is_plain(title: str) -> bool:
 def _message(error: str) -> str:
     text = re.sub(r"^(?:[\w.]*(?:Error|Exception)|error|fatal): (?=\S+ \S+ )", "", error, flags=re.IGNORECASE)
     text = re.sub(r"(?:\b[A-Za-z]:\\|(?<![\w/])/)[^'\"\n]{12,}[\\/]", "", text).replace('"', "'")
+    text = re.sub(
+        r"^(?:\[[^\]]*\] ?|(?:\w+ )?\S*\d[:.]\d\S*: (?:\w+: )?)(?=\S+ \S+ )", "", text
+    )  # Who printed it.
     text = re.split(r"(?<=.{25})(?:[.!] [A-Z]|: )", text)[0]
     text = re.sub(r" ?[(\[][^)\]]*$", "", text).rstrip(" .:")
     return text if len(text) <= _MAX_MESSAGE else text[:_MAX_MESSAGE].rsplit(" ", 1)[0] + " …"
@@ -100,9 +106,8 @@ def _stated(sentence: str) -> str | None:
         return None
     text = _THEN.sub("", found["clause"] or found["state"] or f"it is caused by {found['thing']}")
     text = as_sentence(re.sub(r" probably\b", "", without_links(text)))
-    return (
-        text if 20 <= len(text) <= 240 and not text.startswith("And ") and LINK_REMOVED not in text else None
-    )
+    is_fit = 20 <= len(text) <= 240 and not text.startswith(("And ", "We ")) and LINK_REMOVED not in text
+    return text if is_fit else None
 
 
 def _is_remark(sentence: str) -> bool:
@@ -121,9 +126,16 @@ def _implied(scene: ThreadScene, cure: ThreadStep | None) -> str | None:
     if cure.do == "update-app" and scene.addon:
         return f"{subject} needs something that the installed version of {app} is too old to have."
     if cure.do in ("update-app", "update-addon") or (
-        cure.kind == "update-app" and cure.target == scene.project and not cure.commands
+        cure.kind == "update-app"
+        and not cure.commands
+        and re.match(rf"(?i)Update (?:to )?{re.escape(scene.project)}\b", cure.text)
     ):
-        return f"The installed version of {cure.target or app} has a fault that a later version mends."
+        name = (cure.target or app) if cure.do else scene.project
+        return f"The installed version of {name} has a fault that a later version mends."
+    if cure.kind == "roll-back-app" and (older := _GOES_BACK.match(cure.text)):
+        return f"The installed version of {older[1]} has a fault that an earlier version does not have."
+    if lacking := re.match(r"Install (the system packages? .+?)\.(?: |$)", cure.text):
+        return f"{subject} cannot do without {lacking[1]}."
     if cure.do == "reinstall-addon":
         return f"The installed copy of {subject} is incomplete or out of date."
     if cure.do == "rebuild-environment":

@@ -36,7 +36,11 @@ _CUES: tuple[tuple[StepKind, str], ...] = (
         r"\.(?:py|js)\b.*\b(?:line|change|replace|add)|^(?:edit|change|replace|comment|modify)\b.*\.(?:py"
         r"|js)\b|\bline \d",
     ),
-    ("driver-or-system", r"\bpython ?3\.\d+|\b(?:kernel|bios|firmware|reboot|system package)"),
+    (
+        "driver-or-system",
+        r"\bpython ?3\.\d+|\b(?:kernel|bios|firmware|reboot|system package|ubuntu|grub|dpkg)"
+        r"|\b(?:render|video)\W* group",
+    ),
     (
         "input-data",
         r"^(?:connect|disconnect|resize|convert)\b|\b(?:image|resolution) (?:size|to)\b|\b(?:divisible"
@@ -78,6 +82,12 @@ def step_of(
     is_update = is_mended and not re.search(r"\d\.\d", "".join(worded))
     if given == ("git pull",) or (not given and (is_update or any(map(asks_to_update, worded[:1])))):
         return update_step(scene)
+    if unwanted := re.match(r"Remove (?:the )?`?(--[\w-]+)", "".join(worded[:1])):
+        given = tuple(each for each in given if unwanted[1] not in each)  # That is how it failed.
+    worded = [
+        re.sub(r"^Update to (?=v?\d\S* or later)", lambda _: f"Update to {scene.project} ", each)
+        for each in worded
+    ]
     commands = (given or pinning_command(worded)) if is_whole else ()
     text = _about_commands(commands, worded) if commands else _joined(worded)
     quote = _joined([without_links(plain(each), repo) for each in said])

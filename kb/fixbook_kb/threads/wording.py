@@ -38,7 +38,7 @@ _LEAD = (
     r"|suggest|ended up|(?:had|have|has|needs?|needed|is|was|want|able|forgot|be sure) to|need|must|i"
     r"|i've|i have"
     r"|(?:you|u) (?:can|could|should|may|might|(?:can|could|should) try)|if you|important\b.{0,60} to"
-    r"|(?:confirm|found"
+    r"|(?:confirm|found|note"
     r"|out) that|and|(?:can|could|would) you|(?:solution|fix|workaround|me) (?:is|was)) )"
     r"(?:(?:just|also|first|simply|manually|completely|finally|then|only|probably) )*"
 )
@@ -56,13 +56,15 @@ _TAIL = Pattern(
     r"|should|will|may"
     r"|might|finally) )*(?:fix(?:e[sd])?|solve[sd]?|resolve[sd]?|helped|helps|made|makes) "
     rf"(?:it|this|that|everything|(?:the|my|this|your) (?:\w+ )?{_FAULT})\b.*"
-    r"|,? (?:(?:and|which|also|should|will|might|seems to) )*(?:work(?:s|ed)|did the trick|helped|solved"
+    r"|(?<! that),? (?:(?:and|which|also|should|will|might|seems to|have|has) )*(?:work(?:s|ed)|did the trick"
+    r"|helped|solved"
     r"|fixed)\b.*"
     rf"|,? (?:the |my )?{_FAULT} (?:is |was |has )?(?:gone|disappeared|went away|solved|fixed|resolved)\b.*"
     r"| (?:i (?:was|am) able|i (?:can|could) |(?:it|everything) (?:\w+ )?(?:works|worked|runs|ran)\b"
     r"|if your issue).*"
     r"| (?:it )?(?:should|will|might) (?:work|help)\b.*| (?:and )?(?:to )?see if\b.*"
     r"| as (?:you )?suggested\b.*"
+    r"| (?:now )?(?:allows|allowed|lets) (?:me|you|us)\b.*| will (?!be\b)\w+ .*| (?:this|it) works\b.*"
     r"| to (?:fix|solve|resolve) (?:it|this|the)\b.*",
     re.IGNORECASE,
 )
@@ -73,20 +75,32 @@ _OPENING = Pattern(
     re.IGNORECASE,
 )
 _IN_RELEASE = Pattern(
-    r"\b(?:fixed|resolved|solved|addressed|gone|works|working|not exist|no longer \w+)(?: \w+){0,3}? "
+    r"\b(?:fixed|resolved|solved|addressed|gone|works|working|not exist|no longer \w+)(?: \w+){0,3}?,? "
     r"(?:in|with|on|since|as of|using) (?:the )?(?:new |latest )?((?:[A-Za-z][\w-]* ?)?v?\d+\.\d+(?:\.\d+)*)",
     re.IGNORECASE,
 )
+_TRY_RELEASE = Pattern(
+    r"(?i)\b(?:try|trying|tried|test|check)(?: (?:it|this|again|with|on|the|latest|new|released|update))* "
+    r"((?!\w+ing |to |at )(?:[a-z][\w-]* )v?\d+\.\d+(?:\.\d+)*)(?![.\w+-]*\w)(?! GB|.*\d\.\d)"
+)
+_AS_A_NOUN = Pattern(
+    r"(?i)\ban? (?:simple|fresh|clean|full|quick) (?=(?:up|down)grade|update|re-?install|reboot)"
+)
 _WITH_SETTING = Pattern(r"\b(?:with|using) (`[^`]+`|\w+=\S*\w|--[\w-]+|[\w-]+ v?\d+\.\d[\d.]*\b)")
 _TRY = Pattern(
-    r"\b[Tt]ry (?:with )?((?:the|a|an|another|`|--)(?! ?(?:following|below|above|latest|steps))[^?]{4,150})"
+    r"\b[Tt]ry (?:with )?((?:(?:the|an?|another)\b|`|--)(?! ?(?:following|below|above|latest"
+    r"|steps))[^?]{4,150})"
 )
 _PERSON = {"i am": "you are", "i'm": "you are", "i was": "you were", "i": "you", "my": "your", "me": "you"}
 
 
 def instruction_in(sentence: str) -> str | None:
     """None where the sentence holds no step."""
-    text = plain(sentence)
+    text = _AS_A_NOUN.sub("just ", plain(sentence))
+    asked = _TRY_RELEASE.search(text)
+    if asked and re.search(r"(?i)\b(?:you|please)\b", text[: asked.start()]):
+        is_newer = re.search(r"(?i)latest|new|update", asked[0])
+        return f"Update to {asked[1]} or later." if is_newer else f"Use {asked[1]}."
     found = next((each for each in _step().finditer(text) if _is_a_verb(text, each)), None)
     if not found:
         if (release := _IN_RELEASE.search(text)) and not cues.failure(text):
@@ -94,13 +108,13 @@ def instruction_in(sentence: str) -> str | None:
         # Without good news, "with X" names what fails.
         setting = _TRY.search(text) or (_WITH_SETTING.search(text) if cues.success(text) else None)
         return as_sentence(f"Use {_TAIL.sub('', setting[1])}") if setting else None
-    rest = _TAIL.sub("", text[found.end() :])
+    rest = re.sub(r"(?: (?:and|but|which|then))+$", "", _TAIL.sub("", text[found.end() :]))
     if re.search(r"(?i)\b(?:after|once) (?:i )?$", text[: found.start(1)]):
         rest = re.split(r", (?!(?:and |then )?\w+(?:ing|ed) )(?=\S+ )", rest)[
             0
         ]  # The main clause is the outcome.
     rest = _next_step().sub(lambda then: f"{then[1]}{_bases()[then[2].lower()]}", rest)
-    if not re.search(r"\w", re.sub(r"^ (?:this|that|it)$", "", rest)) and not _bases()[
+    if not re.search(r"\w", re.sub(r"^ (?:this|that|it|again|them)\W*$", "", rest)) and not _bases()[
         found[1].lower()
     ].startswith(("re", "update")):
         return None

@@ -53,6 +53,11 @@ def cure(advice):
         ("It still crashes with Kiln 2.1.", None),
         ("When I run the workflow it stops.", None),
         ("Update: nothing new.", None),
+        ("Can you please test with the latest Kiln 6.1.0?", "Update to Kiln 6.1.0 or later."),
+        ("Could you try clay 1.2?", "Use clay 1.2."),
+        ("Could you try setting 0.5 as the weight?", "Set 0.5 as the weight."),
+        ("A simple upgrade to 18.04 seems to have worked for me.", "Upgrade to 18.04."),
+        ("Can you try again?", None),
     ],
 )
 def test_words_become_an_instruction(said, step):
@@ -174,3 +179,21 @@ PULL = {"url": "https://github.com/acme/kiln/pull/2"}
 def test_an_export_may_name_the_closing_change(fields, url):
     resolution = thread_from_github(issue(1, "It stops", ERROR, **fields)).resolution
     assert (resolution and resolution.url) == url
+
+
+def test_the_command_that_failed_is_not_offered_as_the_fix():
+    said = "Removing the `--hot` parameter fixed it:\n```\npython main.py --hot\n```"
+    step = drafted(("ann", said)).confirmed[0].step
+    assert (step.text, step.commands) == ("Remove the `--hot` parameter.", ())
+
+
+@pytest.mark.parametrize(
+    ("body", "error"),
+    [
+        ("```\nError correction support:        0\nOpening the kiln failed.\n```", "Opening the kiln failed."),
+        ("See [this](https://kiln.example/a), I run it and get `No module named clay`.", "No module named clay"),
+        ("ValueError: we found `glaze` where my config wants **kwargs", "ValueError: we found `glaze` where my config wants **kwargs"),
+    ],
+)  # fmt: skip
+def test_a_signature_is_made_of_a_printed_line(body, error):
+    assert draft_thread(Thread(repo="acme/kiln", number=1, title="Help", body=body))[0].error == error
