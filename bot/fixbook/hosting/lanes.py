@@ -9,7 +9,7 @@ from typing import TypeVar
 from fixbook_kb.problems import FixbookError
 
 _SMALL_BYTES = 256 * 1024
-_PACKED = (b"\x1f\x8b", b"PK", b"\x89PNG", b"\xff\xd8", b"RIFF", b"GIF8", b"BM")
+_PACKED = (b"\x1f\x8b", b"PK", b"\x89PNG", b"\xff\xd8", b"RIFF", b"GIF8", b"BM", b"II*\0", b"MM\0*")
 
 _Result = TypeVar("_Result")
 
