@@ -139,7 +139,8 @@ class Taking(Generic[_Kept]):
         if self._is_same_fault(old, new):
             # The bare line does not replace the whole log that it came from.
             if self._turn.files or "\n" in self._turn.text.strip():
-                self._change(evidence=new)
+                found = {"generated": old.generated, "threads": old.threads or new.threads}
+                self._change(evidence=new.model_copy(update=found))
             return None
         was_open = self.memory.step is not None and self._turn.button != "report"
         text = new.error.text if new.error else ""

@@ -210,3 +210,12 @@ async def test_a_service_keeps_to_its_limit(told, fake_chat, tmp_path):
 
 async def test_the_python_api_works_inside_a_running_loop(told):
     assert generated(told.ask(UNKNOWN_FAULT, generate=True))
+
+
+def test_the_same_traceback_again_rules_its_step_out_and_asks_nothing(told, fake_chat):
+    conversation = fixbook.Conversation.begin(told, told.generate(told.examine(UNKNOWN_FAULT)))
+    while conversation.step.basis != "generated":
+        conversation = conversation.take(told, UNKNOWN_FAULT)
+    step, conversation = conversation.step, conversation.take(told, UNKNOWN_FAULT)
+    assert (conversation.tried[-1].step, conversation.tried[-1].result) == (step, "failed")
+    assert conversation.evidence.generated.rounds_left == 1
