@@ -23,7 +23,10 @@ def main(words: Sequence[str] | None = None) -> int:
         from fixbook.settings import load_settings
 
         arguments.settings = load_settings(
-            config=arguments.config, home=arguments.home, model=arguments.model
+            config=arguments.config,
+            home=arguments.home,
+            model=arguments.model,
+            search_trackers=getattr(arguments, "search", False) or None,
         )
         status: int = arguments.run_command(arguments)
         sys.stdout.flush()

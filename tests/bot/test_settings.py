@@ -1,6 +1,7 @@
 import pytest
 
 from fixbook import BadInput, load_settings
+from fixbook.__main__ import main
 
 
 @pytest.fixture
@@ -61,3 +62,27 @@ def test_the_variables_of_a_kubernetes_service_are_passed_over(monkeypatch, caps
         monkeypatch.setenv(f"{service}_PORT_80_TCP_ADDR", "192.0.2.1")
     assert load_settings().server.port == 8080
     assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['llm.url = "http://127.0.0.1:9/v1"', 'pack_url = "http://127.0.0.1:9/a.zip"', "search_trackers = true"],
+)
+def test_only_a_file_that_is_the_users_own_turns_sending_on(config, tmp_path, monkeypatch, text):
+    (here := tmp_path / "fixbook.toml").write_text(f'home = "."\n{text}')
+    with pytest.raises(BadInput, match=f"may not set {text[:3]}"):
+        load_settings()
+    named = load_settings(config=here)
+    assert named.llm.url or named.pack_url or named.search_trackers
+    assert load_settings(home=tmp_path) == named.model_copy(update={"home": tmp_path})
+    monkeypatch.setenv("FIXBOOK_CONFIG", str(here))
+    assert load_settings() == named
+
+
+def test_a_file_in_the_current_folder_names_the_github_of_an_import_and_not_of_a_search(
+    config, tmp_path, capsys
+):
+    (tmp_path / "fixbook.toml").write_text('github.api_url = "http://127.0.0.1:9"')
+    assert load_settings().github.api_url == "http://127.0.0.1:9"
+    assert main(["ask", "--search", "RuntimeError: the shuttle left the warp"]) == 2
+    assert "may not set github.api_url" in capsys.readouterr().err

@@ -37,8 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise BadInput("--similar takes a number from 0 up")
     # One query's sums are tiny, and idle BLAS threads spin on the cores that the model needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    settings = arguments.settings.model_copy(update={"search_trackers": True} if arguments.search else {})
-    book = Fixbook(settings, progress=progress_bar)
+    book = Fixbook(arguments.settings, progress=progress_bar)
     book.votes = local_votes(book.settings)
     if arguments.batch:
         if arguments.sources or arguments.env or arguments.fact:

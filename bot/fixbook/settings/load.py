@@ -17,6 +17,8 @@ from fixbook_kb.tomlfile import parse_toml
 
 _FILE_NAME = "fixbook.toml"
 _CONFIG_VARIABLE = "FIXBOOK_CONFIG"
+_VARIABLES = "the FIXBOOK_* variables"
+_SENDING = ("llm", "pack_url", "search_trackers")
 # Kubernetes sets these, and NAME_PORT=tcp://..., for each Service whose name starts with fixbook.
 _OF_A_SERVICE = r"_SERVICE_(?:HOST$|PORT)|_PORT_\d+_(?:TCP|UDP)"
 
@@ -26,11 +28,14 @@ def load_settings(*, config: Path | None = None, **flags: object) -> Settings:
     given: dict[str, Any] = _from_variables(os.environ) | {
         key: value for key, value in flags.items() if value is not None
     }
-    path = config or _find_file(given.get("home"))
+    named = config or (Path(name) if (name := os.environ.get(_CONFIG_VARIABLE)) else None)
+    path = named or _find_file(given)
     stored = _from_file(path) if path else {}
+    if path and not named and path.resolve() != _in_home(given).resolve():
+        _refuse_sending(path, stored, given)
     for key, value in given.items():
         stored[key] = stored.get(key, {}) | value if isinstance(value, dict) else value
-    settings = _validated(stored, source="the FIXBOOK_* variables")
+    settings = _validated(stored, source=_VARIABLES)
     return settings.model_copy(update={"home": settings.home.expanduser()})
 
 
@@ -47,11 +52,25 @@ def variable_name(path: tuple[str, ...]) -> str:
     return "_".join(("fixbook", *path)).upper()
 
 
-def _find_file(home: str | Path | None) -> Path | None:
-    if named := os.environ.get(_CONFIG_VARIABLE):
-        return Path(named)
-    candidates = (Path(_FILE_NAME), Path(home or default_home()).expanduser() / _FILE_NAME)
-    return next((path for path in candidates if path.is_file()), None)
+def _find_file(given: Mapping[str, Any]) -> Path | None:
+    return next((path for path in (Path(_FILE_NAME), _in_home(given)) if path.is_file()), None)
+
+
+def _in_home(given: Mapping[str, Any]) -> Path:
+    return Path(given.get("home") or default_home()).expanduser() / _FILE_NAME
+
+
+def _refuse_sending(path: Path, stored: Mapping[str, Any], given: dict[str, Any]) -> None:
+    """The current folder may be a stranger's, so its file has no say in where a report goes."""
+    keys = [key for key in _SENDING if stored.get(key)]
+    is_steered = "api_url" in stored.get("github", {}) and "api_url" not in given.get("github", {})
+    if is_steered and _validated(given, source=_VARIABLES).search_trackers:
+        keys.append("github.api_url for a search")
+    if keys:
+        raise BadInput(
+            f"{path} in the current folder may not set {' or '.join(keys)}, as it could be a stranger's. "
+            f"If it is your own, name it with --config or {_CONFIG_VARIABLE}"
+        )
 
 
 def _from_file(path: Path) -> dict[str, Any]:
