@@ -121,7 +121,7 @@ def reference_page() -> Iterator[str]:
         "`--config` or `FIXBOOK_CONFIG`, or else the one in the current folder, or else the one in `home`. "
         "One in the current folder may be a stranger's, so unless it is named or is `home`'s, it is refused "
         "if it sets `llm`, `pack_url` or `search_trackers`, or `github.api_url` while searching is on. "
-        "Folders in the file are relative to the file. An unknown key is an error, and so is a misspelt variable. "
+        "Folders are relative to the file. An unknown key is an error, and so is a misspelt variable. "
         "In a variable, commas separate the items of a list.\n"
     )
     rows = (
