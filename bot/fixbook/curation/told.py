@@ -15,7 +15,7 @@ _PRINTED = Pattern(
 _ATTEMPT = Pattern(
     r"\b(?:tried|trying|tested|already|even (?:with|after|when|if|at|on|though)|despite|still|regardless"
     r"|(?:changed|did|does) nothing|no (?:luck|change|effect|difference|avail|matter)"
-    r"|i do have|my \w+ is (?:set|in)|without (?:success|luck)|(?:re-?)?installed"
+    r"|can(?:no|['’])?t run|i do have|my \w+ is (?:set|in)|without (?:success|luck)|(?:re-?)?installed"
     r"|i(?: have|['’]ve)? (?:\w+ )?(?:set|added|removed|changed|did|ran|deleted|replaced|copied|followed)"
     r"|(?:n['’]?t|not|nothing|none|neither)(?: \w+){0,4} (?:help|fix|solv|chang)\w*)\b|试过|试了|仍然|还是",
     re.IGNORECASE,
@@ -131,7 +131,7 @@ class Told:
 
     def _systems(self, step: Step) -> Iterator[tuple[set[str], set[str]]]:
         """The reporter's and the step's: package managers, then releases, where the step has any."""
-        commands = set(re.findall(r"[\w-]+", " ".join(step.commands)))
+        commands = set(re.findall(r"[\w-]+", " ".join(step.commands).replace("apt-get", "apt")))
         scope = found[1] if (found := _SCOPE.match(step.text)) else ""
         if tools := (_DISTRIBUTIONS.keys() & commands) or _tools(scope):
             yield _tools(self._text), tools

@@ -14,7 +14,6 @@ from fixbook_kb.diagnosis.addons import squeezed, stem
 from fixbook_kb.environment.model import Os
 from fixbook_kb.logs.patterns import Pattern
 
-_NEEDS_AN_APP = ("update-app", "roll-back-app", "install-requirements", "rebuild-environment", "model-file")
 _OPENING = Pattern(r"(?:If you use|In) [^:]{1,80}?(?::|, [a-z])")
 _DOES_WITHOUT = Pattern(r"(?:Do|Install) without|Remove [\w-]+[.,]")
 _RUN = 15  # Letters in a row that show two quotations to be of one line.
@@ -104,7 +103,8 @@ def _misplaced(
 ) -> str | None:
     """The bundled cases are written for somebody who only wants an image app or a trainer to run."""
     evidence, app = conversation.evidence, answer.environment.app
-    if not app and (told.is_about_other_software or step.kind in _NEEDS_AN_APP):
+    # A missing package is missing in any program. Any other step presumes how the program works.
+    if not app and (step.kind != "install-package" or told.is_about_other_software):
         return "the step is for an image app or a trainer, and the report shows none"
     if told.is_past_usual_advice:
         return "the reporter is past the usual advice"
@@ -118,10 +118,8 @@ def _misplaced(
     if own and step.kind != "update-app" and own == stem(step.target or "") and own != stem(app or ""):
         return "the step is about the very project whose tracker this is"
     has_addon = any(suspect.kind == "addon" for suspect in answer.suspects)
-    if _DOES_WITHOUT.match(step.text) and (not app or has_addon or (own and own[:8] in squeezed(step.text))):
+    if _DOES_WITHOUT.match(step.text) and (has_addon or (own and own[:8] in squeezed(step.text))):
         return "the step does without a part that this project may need"
-    if not app and step.kind == "change-package-version" and step.target != "torch":
-        return "the step changes a package, and what this project needs is not known"
     return None
 
 
@@ -141,7 +139,6 @@ def _vague(book: Fixbook, answer: Answer, step: Step) -> str | None:
         return None
     if not case or case.general or not fix:
         return "the error has many causes, and the first step is not exact"
-    is_for_their_app = answer.environment.app and fix == match.to_try[0] and step.kind != "driver-or-system"
-    if fix.outcome != "confirmed" and not is_for_their_app:
+    if fix.outcome != "confirmed":
         return "the first step is neither confirmed nor exact"
     return None

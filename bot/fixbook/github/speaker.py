@@ -21,7 +21,7 @@ from fixbook.github.saying import Saying
 
 # What is said with a step. The rest is unsure, or tells the reporter to go where they are.
 _UNASKED: tuple[SectionTopic, ...] = (
-    *("remark", "lead", "step", "where", "secrets", "error", "machine"),
+    *("remark", "lead", "step", "where", "secrets", "error"),
     *("tried", "evidence", "in-vain", "sources", "notes"),
 )
 _ABOUT_THE_FAULT = ("lead", "error", "evidence", "in-vain")

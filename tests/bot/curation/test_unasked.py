@@ -108,14 +108,15 @@ def test_the_report_must_show_what_a_step_supposes(text, showing, lacking):
 
 def test_bundled_cases_speak_only_where_their_step_fits(book):
     error = "RuntimeError: HIP error: invalid device function"
-    machine = f"I have an RX 6700 XT on Ubuntu.\n{error}"
+    machine = f"I use ComfyUI with an RX 6700 XT on Ubuntu.\n{error}"
     assert "HSA_OVERRIDE_GFX_VERSION=10.3.0" in said(book, machine).commands[0]
     assert "supposes" in said(book, error)
     assert isinstance(said(book, error, {"rocm-unsupported-gfx": True}), Step)
     assert "HSA_OVERRIDE" not in str(said(book, f"{machine}\nHSA_OVERRIDE_GFX_VERSION=10.3.0 is set."))
     assert "knows a cure" in said(book, f"{machine}\nWorkaround: build it from source.")
     assert "past the usual" in said(book, f"{machine}\nI have tried everything.")
-    assert "shows none" in said(book, f"{machine}\nThat is from hashcat.")
+    assert "shows none" in said(book, machine.replace("ComfyUI", "hashcat"))
+    assert "neither confirmed" in said(book, "ComfyUI:\ntorch.OutOfMemoryError: CUDA out of memory.")
 
 
 def test_a_generated_step_is_sifted_out(kitchen):
@@ -128,7 +129,8 @@ def test_a_generated_step_is_sifted_out(kitchen):
 def test_nobody_is_told_to_do_without_what_the_project_may_need(book):
     error = "ImportError: DLL load failed while importing flash_attn_2_cuda"
     assert "flash-attn" in said(book, f"ComfyUI does not start.\n{error}", project="ComfyUI").text
-    assert "may need" in said(book, error)
+    frame = '  File "C:/ComfyUI/custom_nodes/ComfyUI-Talk/nodes.py", line 3, in <module>'
+    assert "may need" in said(book, f"Traceback (most recent call last):\n{frame}\n{error}")
     assert "project" in said(book, f"ComfyUI does not start.\n{error}", project="flash-attn")
 
 
