@@ -16,7 +16,7 @@ from fixbook.github.backtest import Trial, backtest
 from fixbook.github.rules import Rules
 
 SAMPLE = 60
-READINGS = ROOT / "benchmarks" / "unasked.jsonl"  # Model-judged. The policy was tuned on the first reading.
+READINGS = ROOT / "benchmarks" / "unasked.jsonl"  # Model-judged; `docs/figures.md` has the method.
 
 
 def issues() -> Iterator[dict[str, Any]]:

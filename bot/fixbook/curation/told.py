@@ -62,7 +62,8 @@ _OTHER_SOFTWARE = Pattern(
     re.IGNORECASE | re.MULTILINE,
 )
 _HAS_A_CURE = Pattern(
-    r"\[(?:solved|fixed)\]|^\W{0,8}(?:solved|solution|workarounds?"
+    r"\A\W{0,8}(?:solution|fix|workaround) (?:to|for)\b|\[(?:solved|fixed)\]"
+    r"|^\W{0,8}(?:solved|solution|workarounds?"
     r"|(?:proposed|suggested|possible) (?:fix|solution)"
     r"|fix|root cause)\W{0,8}(?::|$)|\b(?:i|we)(?: have|['’]ve)? (?:fixed|solved|resolved|worked around)\b"
     r"|\b(?:fixed|solved|resolved) (?:it |this )?by\b|\bthe (?:fix|solution|workaround) (?:is|was)\b"

@@ -183,7 +183,11 @@ def _told_of(outline: Outline, topics: Sequence[SectionTopic]) -> list[Section]:
     target = outline.step and outline.step.target
 
     def is_kept(section: Section, passage: Passage) -> bool:
-        return section.topic != "lead" or passage.kind != "item" or bool(target and target in passage.text)
+        return (
+            section.topic != "lead"
+            or passage.kind != "item"
+            or bool(target and target in passage.text.partition(". ")[0])
+        )
 
     return [
         replace(section, passages=[each for each in section.passages if is_kept(section, each)])

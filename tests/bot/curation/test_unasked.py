@@ -114,6 +114,7 @@ def test_bundled_cases_speak_only_where_their_step_fits(book):
     assert isinstance(said(book, error, {"rocm-unsupported-gfx": True}), Step)
     assert "HSA_OVERRIDE" not in str(said(book, f"{machine}\nHSA_OVERRIDE_GFX_VERSION=10.3.0 is set."))
     assert "knows a cure" in said(book, f"{machine}\nWorkaround: build it from source.")
+    assert "knows a cure" in said(book, f"Solution to the HIP error\n{machine}")
     assert "past the usual" in said(book, f"{machine}\nI have tried everything.")
     assert "shows none" in said(book, machine.replace("ComfyUI", "hashcat"))
     assert "neither confirmed" in said(book, "ComfyUI:\ntorch.OutOfMemoryError: CUDA out of memory.")
