@@ -37,7 +37,7 @@ class AppFolder:
         active = [each for each in install.addons if not each.disabled] if install else []
         found = [each for each in active if each.folder == name]
         # An add-on signs its lines, and people call it, without the app's name in front.
-        for key in (addon_key, stem):
+        for key in (addon_key, stem) if name and name.isalnum() else (addon_key,):
             found = found or [
                 each for each in active if key(name or "") in map(key, (each.folder, each.id or "-"))
             ]

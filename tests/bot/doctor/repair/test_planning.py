@@ -1,6 +1,9 @@
 import pytest
 
 from fixbook.doctor.repair.model import NotDoable
+from fixbook.doctor.repair.site import find_site
+from fixbook_kb.apps.library import bundled_apps
+from fixbook_kb.environment.install import Install, InstalledAddon
 from tests.bot.doctor.installs import addon
 from tests.bot.doctor.repair.bench import contents, step
 
@@ -36,3 +39,10 @@ def test_a_generated_step_and_a_steps_own_commands_are_never_acted_on(bench):
     only_words = step().model_copy(update={"recipe": None, "commands": ["python -m pip install kiln"]})
     with pytest.raises(NotDoable, match="cannot do this"):
         bench.plan(only_words)
+
+
+def test_an_addon_is_found_by_the_name_that_it_signs_its_lines_with(bench):
+    addon(bench.app, "ComfyUI-Pottery")
+    site = find_site(bench.app, bundled_apps())
+    install = Install(addons=[InstalledAddon(folder="ComfyUI-Pottery")])
+    assert site.addon("Pottery", install)[0].name == "ComfyUI-Pottery"
