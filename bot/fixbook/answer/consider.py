@@ -28,7 +28,10 @@ from fixbook_kb.environment.model import Finding, Question
 from fixbook_kb.environment.questions import with_replies
 from fixbook_kb.history import History
 from fixbook_kb.logs.model import Part, Report
+from fixbook_kb.logs.patterns import Pattern
 from fixbook_kb.logs.read import read
+
+_OF_THE_CARD = Pattern(r"(?i)cuda|gpu|torch|hip|rocm|zluda|xformers|device|driver|dll|Half")
 
 
 @dataclass(frozen=True)
@@ -65,13 +68,9 @@ def consider(
     examination = Examination.of(evidence, diagnosis, Machine(environment, apps), index, off)
     causes = [each.finding() for each in examination.flaws if each.is_cause]
     decision, question = _decide(evidence, index, apps, [*found, *causes], off)
-    if (
-        decision.verdict == "possible"
-        and diagnosis.started_at
-        and (diagnosis.faults[0].error or not evidence.has_story)
-    ):
+    if decision.verdict == "possible" and (routine_until := _end_of_routine(evidence, diagnosis)):
         decision = Decision(
-            "possible", [each for each in decision.shown if not _is_routine(each, diagnosis.started_at)]
+            "possible", [each for each in decision.shown if not _is_routine(each, routine_until)]
         )
     if not decision.shown or (
         diagnosis.subject in ("healthy", "request") and not _speaks_anyway(decision, diagnosis)
@@ -159,6 +158,16 @@ def _decide(
     if decision.verdict != "possible":
         return decision, None
     return decision, best_question(decision.shown, decide_if, apps, app=environment.app)
+
+
+def _end_of_routine(evidence: Evidence, diagnosis: Diagnosis) -> int | None:
+    """The line before which a start-up's output says nothing about the fault."""
+    error = diagnosis.faults[0].error
+    if diagnosis.started_at:
+        return diagnosis.started_at if error or not evidence.has_story else None
+    # The banner's lines are about the card and torch, so they may explain an error that is.
+    is_unrelated = error and not evidence.has_story and not _OF_THE_CARD.search(error)
+    return evidence.error.line if is_unrelated and evidence.error else None
 
 
 def _is_routine(each: Contender, started_at: int) -> bool:
