@@ -1,10 +1,10 @@
 """Asking the operator's language model for steps. aiohttp is slow to load, so commands import this late."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 
 from fixbook.answer.generated.briefing import INSTRUCTIONS, SCHEMA, Briefing
 from fixbook.answer.generated.reply import ModelReply, read_reply
+from fixbook.hosting.blocking import wait_for
 from fixbook.hosting.chat import ChatFailed, chat
 from fixbook.settings import Settings
 
@@ -19,9 +19,4 @@ async def consult(settings: Settings, briefing: Briefing) -> ModelReply:
 
 
 def consult_and_wait(settings: Settings, briefing: Briefing) -> ModelReply:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return asyncio.run(consult(settings, briefing))
-    with ThreadPoolExecutor(1) as thread:  # The caller has a loop of its own, as in a notebook.
-        return thread.submit(asyncio.run, consult(settings, briefing)).result()
+    return wait_for(consult(settings, briefing))

@@ -200,7 +200,3 @@ class Service:
     def close(self) -> None:
         self.lanes.close()
         self.database.close()
-
-
-def with_secrets(evidence: Evidence, kinds: Sequence[str]) -> Evidence:
-    return evidence.model_copy(update={"secrets": list(dict.fromkeys([*evidence.secrets, *kinds]))})

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from fixbook.book import Fixbook
 from fixbook.cli.page import Screen
-from fixbook.cli.replies import read_file_or_stdin
+from fixbook.cli.sources import read_file_or_stdin
 from fixbook.curation.history import CaseVersion, difference
 from fixbook.curation.live import LiveCases
 

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from fixbook.answer.model import Answer, Match
 from fixbook.answer.outline.build import outline
 from fixbook.answer.outline.details import case_sections, findings_section
-from fixbook.answer.outline.directions import any_machine, where_to_type
 from fixbook.answer.outline.model import Outline, Passage, Section
 from fixbook.cli.page import Screen, Style
-from fixbook_kb.environment.model import Environment, Finding, Question
+from fixbook_kb.environment.model import Finding, Question
 
 _STYLES: dict[str, Style] = {"aside": "dim", "theirs": "dim", "warning": "yellow", "quote": "red"}
 
@@ -29,11 +28,7 @@ def print_outline(shown: Outline, *, notices: Sequence[str] = (), stderr: bool =
 
 
 def print_case(match: Match) -> None:
-    sections = case_sections(match)
-    if commands := [command for fix in match.to_try for command in fix.commands]:
-        where = Section("where", "Where commands go", where_to_type(commands, any_machine(Environment())))
-        sections.insert(1 + len(match.to_try), where)
-    print_sections(Screen(sys.stdout), sections)
+    print_sections(Screen(sys.stdout), case_sections(match))
 
 
 def print_findings(findings: list[Finding]) -> None:

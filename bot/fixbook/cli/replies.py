@@ -3,16 +3,15 @@
 import argparse
 import json
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fixbook.book import Fixbook
 from fixbook.cli.page import Screen
 from fixbook.cli.progress import progress_bar
+from fixbook.cli.sources import read_file_or_stdin
 from fixbook.curation.approvals import Approvals, HeldReply
 from fixbook.curation.choices import CaseChoices
 from fixbook.hosting.database import Database
-from fixbook_kb.logs.intake.decode import decode
 from fixbook_kb.problems import BadInput
 
 if TYPE_CHECKING:
@@ -72,13 +71,6 @@ def _replies(database: Database, arguments: argparse.Namespace) -> None:
         print(_DONE[held.state])
     else:
         Screen(sys.stdout).line(held.text or f"This reply has ended ({held.state}). {held.note}".strip())
-
-
-def read_file_or_stdin(name: str) -> str:
-    try:
-        return decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
-    except OSError as failure:
-        raise BadInput(f"cannot read {name}: {failure.strerror}") from None
 
 
 def _list(waiting: list[HeldReply], *, as_json: bool) -> None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
+from fixbook_kb.logs.intake.decode import decode
 from fixbook_kb.logs.intake.files import collect
 from fixbook_kb.logs.model import Report
 from fixbook_kb.problems import BadInput, LimitExceeded
@@ -47,6 +48,13 @@ def read_file(path: Path) -> bytes:
     except OSError as failure:
         reason = "it is a folder; name the log in it" if path.is_dir() else failure.strerror
         raise BadInput(f"cannot read {path}: {reason}") from None
+
+
+def read_file_or_stdin(name: str) -> str:
+    try:
+        return decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
+    except OSError as failure:
+        raise BadInput(f"cannot read {name}: {failure.strerror}") from None
 
 
 def is_file_name(source: str, *, alone: bool) -> bool:

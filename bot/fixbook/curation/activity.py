@@ -95,7 +95,7 @@ class Activity:
             if answer.error and answer.verdict != "match" and not is_pending:
                 transaction.execute(
                     "INSERT INTO unanswered VALUES (?, ?, ?, ?, ?)",
-                    [answer.error.text[:_ERROR_LENGTH], front_end, scope, person and _hashed(person), now],
+                    [answer.error.text[:_ERROR_LENGTH], front_end, scope, person and code_of(person), now],
                 )
 
     def unanswered(self, *, scope: str | None = None, limit: int = 2000) -> list[tuple[str, int]]:
@@ -116,12 +116,12 @@ class Activity:
                 """INSERT INTO votes VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (person, fix)
                 DO UPDATE SET answer = excluded.answer, case_id = excluded.case_id,
                 worked = excluded.worked""",
-                [answer, _hashed(person), case, fix, int(worked), int(time.time())],
+                [answer, code_of(person), case, fix, int(worked), int(time.time())],
             )
 
     def record_turn(self, conversation: str, before: "Memory", after: "Memory", *, person: str) -> None:
         """The votes that a turn amounts to, and how the conversation now ends."""
-        name = _hashed(conversation)  # Its id may be all that it takes to read it.
+        name = code_of(conversation)  # Its id may be all that it takes to read it.
         for tried in after.tried:
             if tried not in before.tried and tried.result in ("worked", "failed"):
                 case, worked = tried.step.case or "", tried.result == "worked"
@@ -137,7 +137,7 @@ class Activity:
             transaction.execute(
                 """INSERT INTO endings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (conversation)
                 DO UPDATE SET cured = excluded.cured, case_id = excluded.case_id, step = excluded.step""",
-                [name, _hashed(person), *how, int(time.time())],
+                [name, code_of(person), *how, int(time.time())],
             )
 
     def endings(self, days: int | None = None) -> list[EndingCount]:
@@ -153,7 +153,7 @@ class Activity:
     def withdraw_vote(self, *, answer: str, person: str) -> None:
         with self._database.transaction() as transaction:
             transaction.execute(
-                "DELETE FROM votes WHERE answer = ? AND person = ?", [answer, _hashed(person)]
+                "DELETE FROM votes WHERE answer = ? AND person = ?", [answer, code_of(person)]
             )
 
     def votes(self, days: int | None = None) -> list[FixVotes]:
@@ -189,7 +189,7 @@ class Activity:
         """Delete a person's errors, votes and endings, and say how many there were."""
         with self._database.transaction() as transaction:
             return sum(
-                transaction.execute(f"DELETE FROM {table} WHERE person = ?", [_hashed(person)]).rowcount
+                transaction.execute(f"DELETE FROM {table} WHERE person = ?", [code_of(person)]).rowcount
                 for table in ("unanswered", "votes", "endings")
             )
 
@@ -205,5 +205,6 @@ def _start_of(days: int | None) -> int:
     return (int(time.time()) // DAY - days + 1) * DAY if days else 0
 
 
-def _hashed(person: str) -> str:
-    return hashlib.sha256(person.encode(errors="replace")).hexdigest()[:32]
+def code_of(name: str) -> str:
+    """What is stored in place of a name."""
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:32]

@@ -1,11 +1,10 @@
 """Unasked replies that wait for a maintainer. The front end that made one delivers it. Each method blocks."""
 
-import hashlib
 import time
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from fixbook.curation.activity import DAY
+from fixbook.curation.activity import DAY, code_of
 from fixbook.hosting.database import Database, Transaction
 from fixbook_kb.problems import BadInput
 from fixbook_kb.record import Record
@@ -65,7 +64,7 @@ class ReplyChanged(BadInput):
 
 
 def held_id(front_end: str, place: str) -> str:
-    return _code(f"{front_end} {place}")[:12]
+    return code_of(f"{front_end} {place}")[:12]
 
 
 class Approvals:
@@ -83,7 +82,7 @@ class Approvals:
                 state = 'waiting', revision = held_replies.revision + 1, created = excluded.created,
                 attempts = 0 WHERE held_replies.state = 'lapsed'
                 OR (held_replies.state = 'waiting' AND held_replies.reply <> excluded.reply)""",
-                [id, reply.front_end, reply.scope, person and _code(person), data, int(time.time())],
+                [id, reply.front_end, reply.scope, person and code_of(person), data, int(time.time())],
             )
             return _read(transaction, id)
 
@@ -138,7 +137,7 @@ class Approvals:
         self._end("id = ? AND state = 'approved'", [id], "lapsed" if failure else "sent", failure or "")
 
     def forget(self, person: str) -> int:
-        return self._end("person = ?", [_code(person)], "dropped", "")
+        return self._end("person = ?", [code_of(person)], "dropped", "")
 
     def leave(self, front_end: str, scope: str) -> None:
         with self._database.transaction() as transaction:
@@ -202,7 +201,3 @@ def _held(row: Any) -> HeldReply:
 
 def _oldest() -> int:
     return int(time.time()) - WAIT_DAYS * DAY
-
-
-def _code(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]

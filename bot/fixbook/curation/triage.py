@@ -10,7 +10,7 @@ from fixbook.answer.outline.triage import from_an_addon, whole_log_request
 from fixbook.book import Fixbook
 from fixbook.conversation.core import Conversation
 from fixbook_kb.advice.machine import Machine
-from fixbook_kb.diagnosis.addons import known_addon, squeezed, stem
+from fixbook_kb.diagnosis.addons import addon_tracker, known_addon, squeezed, stem
 from fixbook_kb.logs.patterns import Pattern
 
 TriageKind = Literal["addon", "log"]
@@ -70,8 +70,7 @@ def addon_triage(
         opening = squeezed(told.partition("Traceback")[0][:_OPENING])
         if diagnosis.faults[1:] or (conversation.evidence.has_story and stem(addon.name) not in opening):
             return None
-    known = known_addon(addon.name, answer.environment.app)
-    tracker = known and known.repository and f"{known.repository}/issues"
+    tracker = addon_tracker(addon.name, answer.environment.app)
     why = next((each.why for each in answer.suspects if each.name == addon.name), None)
     return Triage("addon", from_an_addon(addon.name, why, fault.error, tracker))
 

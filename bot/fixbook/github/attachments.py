@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 import aiohttp
 from yarl import URL
 
-from fixbook.hosting.github.network import origin, proxy_for
+from fixbook.hosting.github.network import origin
+from fixbook.hosting.proxy import http_proxy
 from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
 from fixbook_kb.logs.redact import redact
 from fixbook_kb.problems import BadInput
@@ -87,7 +88,7 @@ class Attachments:
                 # Unpacking is left to the reader of reports, which does it within the limits.
                 auto_decompress=False,
                 headers={"accept-encoding": "identity", "user-agent": "fixbook"},
-                proxy=proxy_for(url),
+                proxy=http_proxy(str(url)),
             ) as response:
                 if not (300 < response.status < 400 and "location" in response.headers):
                     return await _content(response, room)

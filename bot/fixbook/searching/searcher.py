@@ -3,11 +3,11 @@
 import asyncio
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from fixbook.answer.evidence import Evidence
 from fixbook.answer.model import SimilarThread, TrackerSearch
+from fixbook.hosting.blocking import wait_for
 from fixbook.hosting.github.auth import Token
 from fixbook.hosting.github.client import Client
 from fixbook.hosting.github.network import open_session
@@ -74,8 +74,7 @@ class Searcher:
         return _result(threads, place) if is_whole or threads else _failed("GitHub gave up half way")
 
     def search_and_wait(self, search: TrackerSearch) -> SearchResult:
-        with ThreadPoolExecutor(1) as thread:  # The caller may have a loop of its own.
-            return thread.submit(asyncio.run, self.search(search)).result()
+        return wait_for(self.search(search))
 
     def _takes_turn(self) -> bool:
         with self._lock:

@@ -5,13 +5,10 @@ import asyncio
 from aiohttp import web
 
 from fixbook.answer.outline.details import case_sections
-from fixbook.answer.outline.directions import any_machine, where_to_type
-from fixbook.answer.outline.model import Section
 from fixbook.doctor import handouts
 from fixbook.web.render import download, redirect, render
 from fixbook.web.search import MAX_QUERY, search_cases
 from fixbook.web.site import SITE
-from fixbook_kb.environment.model import Environment
 
 routes = web.RouteTableDef()
 
@@ -31,9 +28,6 @@ async def show_case(request: web.Request) -> web.Response:
         return redirect(f"/cases/{case.id}")
     match = await asyncio.to_thread(site.book.show, case)
     lead, *sections = case_sections(match)
-    if commands := [command for fix in match.to_try for command in fix.commands]:
-        where = Section("where", "Where commands go", where_to_type(commands, any_machine(Environment())))
-        sections.insert(len(match.to_try), where)
     return render("case.html", case=case, match=match, lead=lead, sections=sections)
 
 

@@ -89,3 +89,8 @@ def _by_word(sections: tuple[str, ...]) -> dict[str, KnownAddon]:
             if len(sections) == 1 or not word.endswith("?"):
                 words.setdefault(word.rstrip("?"), addon)
     return words
+
+
+def addon_tracker(name: str, app: str | None) -> str | None:
+    known = known_addon(name, app)
+    return f"{known.repository}/issues" if known and known.repository else None

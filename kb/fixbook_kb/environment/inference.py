@@ -8,7 +8,6 @@ from fixbook_kb.environment.merge import ORIGINS, origin_of
 from fixbook_kb.environment.model import Environment, Origin
 
 FACTS = ("os", "gpu.vendor", "backend")
-Setup = tuple[str, str, str]
 
 # The backends that each system and maker usually have, and those that are rare but possible.
 # An AMD or Intel machine is on `cuda` when it has the wrong torch, or when ZLUDA did not load.

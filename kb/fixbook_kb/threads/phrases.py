@@ -187,9 +187,6 @@ CREDITS_ADVICE = _words(
     r"|the (?:workaround|suggestion)"
     r"|as (?:suggested|described|advised)|(?:that|this) (?:worked|fixed|solved|resolved|did|works)"
 )
-GIVES_CAUSE = _words(
-    r"because|caused by|due to|root cause|(?:problem|issue|cause|reason) (?:is|was)|incompatib\w+"
-)
 AFTERTHOUGHT = Pattern(r"\W*(?:edit|update|solved|solution)\b\W", re.IGNORECASE)
 # The writer has found the fault in their own set-up, which says that it is over.
 OWN_FINDING = _words(

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from fixbook.answer.help import describe_machine
 from fixbook.answer.model import Answer, Match, SimilarThread, Step
+from fixbook.answer.outline.directions import any_machine, where_to_type
 from fixbook.answer.outline.documents import document_sections
 from fixbook.answer.outline.model import Passage, Section, link
-from fixbook_kb.environment.model import Finding
+from fixbook_kb.environment.model import Environment, Finding
 
 
 def what_was_read(answer: Answer, replies: Sequence[str]) -> Iterator[Section]:
@@ -80,6 +81,10 @@ def case_sections(match: Match) -> list[Section]:
         ]
         standing = "confirmed to have worked" if fix.outcome == "confirmed" else "suggested, not confirmed"
         sections.append(Section("step", f"Fix {number} ({standing})", passages))
+    if commands := [command for fix in match.to_try for command in fix.commands]:
+        sections.append(
+            Section("where", "Where commands go", where_to_type(commands, any_machine(Environment())))
+        )
     for title, outcome in (("Others tried in vain", "failed"), ("Outdated advice", "superseded")):
         items = [Passage("item", fix.text) for fix in match.fixes if fix.outcome == outcome]
         sections.append(Section("in-vain", title, items))

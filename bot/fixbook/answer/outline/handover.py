@@ -6,7 +6,7 @@ from fixbook.answer.help import help_request
 from fixbook.answer.model import Answer
 from fixbook.answer.outline.model import Passage, link
 from fixbook_kb.advice.machine import Machine
-from fixbook_kb.diagnosis.addons import known_addon
+from fixbook_kb.diagnosis.addons import addon_tracker
 
 
 def hand_over(answer: Answer, machine: Machine, *, tried: Sequence[str]) -> list[Passage]:
@@ -28,9 +28,9 @@ def _whom_to_ask(answer: Answer, machine: Machine) -> list[Passage]:
     suspect = next((each for each in answer.suspects if each.kind in ("addon", "app")), None)
     if suspect and suspect.kind == "addon":
         whom = f"Ask the author of {suspect.name} and not the makers of {app}"
-        if (known := known_addon(suspect.name, machine.environment.app)) and known.repository:
+        if issues := addon_tracker(suspect.name, machine.environment.app):
             text = f"{whom}. Search there for the error first."
-            return [Passage("text", text), link(f"{known.repository}/issues")]
+            return [Passage("text", text), link(issues)]
         way = "open the page that you got it from, which its README names, and go to Issues"
         return [Passage("text", f"{whom}: {way}. Search there for the error first.")]
     place = f"Ask in the tracker of {app}" if tracker else f"Ask on the Issues page or in the chat of {app}"

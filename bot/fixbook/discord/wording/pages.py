@@ -5,13 +5,11 @@ from dataclasses import replace
 
 from fixbook.answer.model import Match
 from fixbook.answer.outline.details import case_sections
-from fixbook.answer.outline.directions import any_machine, where_to_type
 from fixbook.answer.outline.model import Outline, Section
 from fixbook.discord.controls import Control, Verb
 from fixbook.discord.wording.cards import Button, Card
 from fixbook.discord.wording.markup import block, clip, length
 from fixbook.discord.wording.passages import copyable, heading, lines_of, reported_in
-from fixbook_kb.environment.model import Environment
 
 _PAGE = 4000
 _PARAGRAPH = 3500
@@ -24,12 +22,8 @@ def answer_page(conversation_id: str, outline: Outline, number: int) -> Card:
 
 
 def case_page(match: Match, number: int, *, owners: str | None = None) -> Card:
-    sections = case_sections(match)
-    if commands := [command for fix in match.to_try for command in fix.commands]:
-        where = Section("where", "Where commands go", where_to_type(commands, any_machine(Environment())))
-        sections.insert(1 + len(match.to_try), where)
     remove = [Button("Remove", Control(Verb.REMOVE, value=owners))] if owners else []
-    return _page(sections, number, turn=Control(Verb.CASE, match.id), buttons=remove)
+    return _page(case_sections(match), number, turn=Control(Verb.CASE, match.id), buttons=remove)
 
 
 def _page(sections: Sequence[Section], number: int, *, turn: Control, buttons: Iterable[Button] = ()) -> Card:

@@ -12,8 +12,9 @@ from gidgethub import sansio
 from yarl import URL
 
 from fixbook.hosting.github.limits import Pause, is_rate_limit
-from fixbook.hosting.github.network import origin, proxy_for
+from fixbook.hosting.github.network import origin
 from fixbook.hosting.github.problems import BadCredentials, RateLimited, Refused, Unavailable
+from fixbook.hosting.proxy import http_proxy
 
 _log = logging.getLogger(__name__)
 _API_VERSION = "2022-11-28"
@@ -132,7 +133,7 @@ class Client:
             headers["authorization"] = await self.credentials.authorization()
         try:
             async with self._session.request(
-                method, url, headers=headers, json=data, allow_redirects=False, proxy=proxy_for(url)
+                method, url, headers=headers, json=data, allow_redirects=False, proxy=http_proxy(str(url))
             ) as response:
                 return response.status, response.headers, await response.read()
         except (aiohttp.ClientError, TimeoutError) as failure:

@@ -3,18 +3,12 @@
 import aiohttp
 from yarl import URL
 
-from fixbook.hosting.proxy import http_proxy
-
 
 def open_session() -> aiohttp.ClientSession:
     # Not `trust_env`, which would send the passwords in ~/.netrc along with finding the proxy.
     return aiohttp.ClientSession(
         cookie_jar=aiohttp.DummyCookieJar(), timeout=aiohttp.ClientTimeout(total=30, sock_connect=10)
     )
-
-
-def proxy_for(url: URL) -> str | None:
-    return http_proxy(str(url))
 
 
 def origin(url: URL) -> tuple[str, str | None, int | None]:

@@ -7,10 +7,10 @@ import urllib.request
 from typing import Any
 from urllib.parse import urlsplit
 
+from fixbook.hosting.proxy import LOOPBACK
 from fixbook.library.packs.model import MAX_BYTES, TOO_LARGE
 from fixbook_kb.problems import BadInput, FixbookError, LimitExceeded
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _SILENCE_SECONDS = 30
 _LONGEST_SECONDS = 600
 
@@ -26,7 +26,7 @@ class _SafeRedirects(urllib.request.HTTPRedirectHandler):
 
 def download(url: str) -> bytes:
     host = _check_address(url)
-    proxies = urllib.request.ProxyHandler({} if host in _LOOPBACK else None)
+    proxies = urllib.request.ProxyHandler({} if host in LOOPBACK else None)
     request = urllib.request.Request(url, headers={"User-Agent": "fixbook"})
     deadline, data = time.monotonic() + _LONGEST_SECONDS, bytearray()
     try:
@@ -51,7 +51,7 @@ def _check_address(url: str) -> str:
     """A pack's checksums come with it, so only TLS shows who it is from."""
     try:
         parts = urlsplit(url)
-        is_safe = parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in _LOOPBACK)
+        is_safe = parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK)
         if is_safe and parts.hostname and parts.port != 0 and not parts.username:
             return parts.hostname
     except ValueError:
