@@ -1,14 +1,15 @@
 """What is looked up for a report: its error, its writer's words and its last lines, all in English."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
+from fixbook_index.ranking.situation import trouble_of
 from fixbook_kb.glossary import in_english
 from fixbook_kb.logs.model import Reading, Role
 
 _ERROR_LENGTH = 300
 _PROSE_LENGTH = 600
-_PROSE_LENGTH_BESIDE_A_LOG = 300
 _CONTEXT_LINES = 30
 _SHORT_REPORT = 2
 _FOLDERS = re.compile(r"(?<![\w/\\])(?:[A-Za-z]:|~)?[\\/]+(?:[^\s'\"\\/]+[\\/]+)+")
@@ -23,18 +24,21 @@ def queries_of(reading: Reading) -> dict[str, str]:
     else:
         prose = reading.prose
         log = [line.text for line in reading.lines if line.role is not Role.PROSE]
-    length = _PROSE_LENGTH
     if root and root.role is not Role.WRAPPER:
         # Folders differ from machine to machine, and would crowd out the message.
         error = _FOLDERS.sub("", root.text[: 4 * _ERROR_LENGTH])[:_ERROR_LENGTH]
         queries["error"] = in_english(error)[:_ERROR_LENGTH]  # Windows speaks the user's language.
-        if root.role is Role.ERROR and not is_quoted(reading):
-            length = _PROSE_LENGTH_BESIDE_A_LOG
-    queries["prose"] = in_english(prose[:length])[:length]
+    queries["prose"] = in_english(prose[:_PROSE_LENGTH])[:_PROSE_LENGTH]
     # The log's last lines, the last first. They name the library that failed, even in a traceback cut short.
     last = [text for text in log if not (root and text == root.text)][-_CONTEXT_LINES:]
     queries["context"] = " ".join(text[-120:] for text in reversed(last))
     return {name: query for name, query in queries.items() if query.strip()}
+
+
+def worth_embedding(reading: Reading, queries: Collection[str]) -> list[str]:
+    """Beside a logged error, the model finds nothing in the writer's words that BM25 does not."""
+    is_logged = trouble_of(reading) == "error" and not is_quoted(reading)
+    return [name for name in (["error"] if is_logged else ["error", "prose"]) if name in queries]
 
 
 def is_quoted(reading: Reading) -> bool:

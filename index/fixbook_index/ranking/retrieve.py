@@ -9,7 +9,7 @@ from typing import Literal, get_args
 from fixbook_index.cases.index import CaseIndex
 from fixbook_index.encoders.base import Encoder
 from fixbook_index.ranking.complaints import complaints_in, is_other_complaint, only_points_at_log
-from fixbook_index.ranking.queries import glossed, is_quoted, queries_of
+from fixbook_index.ranking.queries import glossed, is_quoted, queries_of, worth_embedding
 from fixbook_index.ranking.situation import has_story
 from fixbook_kb.cases.signatures import Hit, SignatureFinder
 from fixbook_kb.logs.model import Reading
@@ -49,9 +49,9 @@ class Retrieval:
         wants_model = "faiss" in routes and not _is_settled(self._hits)
         pool = ThreadPoolExecutor(2)
         self._embedded = {
-            name: pool.submit(encoder.encode, [query])
-            for name, query in self._queries.items()
-            if wants_model and encoder and name != "context"
+            name: pool.submit(encoder.encode, [self._queries[name]])
+            for name in worth_embedding(reading, self._queries)
+            if wants_model and encoder
         }
         pool.shutdown(wait=False)
 
@@ -106,7 +106,7 @@ class Retrieval:
 def cases_to_embed(reading: Reading, index: CaseIndex) -> list[int] | None:
     """The numbers of the cases whose vectors matter most to this report, or `None` if it needs no model."""
     hits, queries = _find_signatures(reading, index), queries_of(reading)
-    if _is_settled(hits) or not queries.keys() - {"context"}:
+    if _is_settled(hits) or not worth_embedding(reading, queries):
         return None
     by_words = [index.words.scores(query) for query in queries.values()]
     orders = [sorted(scores, key=scores.__getitem__, reverse=True) for scores in by_words]
