@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.library import ids
+from tests.library import ids, own_book, write_case
 
 
 @pytest.mark.parametrize(
@@ -54,3 +54,8 @@ def test_a_warning_is_the_subject_only_where_the_writer_points_at_it(book, words
         "    PyTorch 2.1.2+cu121 with CUDA 1201 (you have 2.4.0+cu121)"
     )
     assert book.ask(f"{words}\n{warning}").verdict == verdict
+
+
+def test_an_own_case_in_another_language_is_found_in_that_language(tmp_path):
+    write_case(tmp_path, symptoms=["La tetera se apaga sola y el agua nunca se calienta"])
+    assert ids(own_book(tmp_path).ask("Mi tetera se apaga sola y el agua no se calienta")) == ["kettle-empty"]

@@ -7,6 +7,7 @@ from itertools import accumulate
 import faiss
 import numpy as np
 
+from fixbook_index.cases.embedding import embed
 from fixbook_index.encoders.base import Encoder, Vectors
 from fixbook_index.progress import Progress
 
@@ -23,7 +24,7 @@ def build_vectors(
         with progress("Building the index of cases", len(missing)) as advance:
             for start in range(0, len(missing), _CHUNK):
                 chunk = missing[start : start + _CHUNK]
-                vectors.update(zip(chunk, encoder.encode(chunk), strict=True))
+                vectors.update(zip(chunk, embed(encoder, chunk), strict=True))
                 advance(len(chunk))
     # Half precision is far finer than the model, and halves the memory.
     index = faiss.IndexScalarQuantizer(

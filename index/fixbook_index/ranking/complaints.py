@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from fixbook_index.cases.words import telling_words
 from fixbook_kb.cases.patterns import compile_pattern
+from fixbook_kb.glossary import in_english
 
 _TOO_FEW_WORDS = 3
 _NOT = r"(?:not|n.t|cannot|cant|wont|doesnt|never|no longer|unable to)(?: \w+){0,2} "
@@ -50,7 +51,9 @@ def only_points_at_log(text: str) -> bool:
     return is_short and bool(points) and complaints_in(text) <= {"warns"}
 
 
-_of_symptom = lru_cache(maxsize=8192)(complaints_in)
+@lru_cache(maxsize=8192)
+def _of_symptom(symptom: str) -> frozenset[str]:
+    return complaints_in(in_english(symptom))
 
 
 def is_other_complaint(complaints: frozenset[str], symptoms: Iterable[str]) -> bool:

@@ -1,7 +1,7 @@
-"""What is looked up for a report: its error, its writer's words and its last lines, all in English."""
+"""What is looked up for a report: its error, its writer's words and its last lines."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from fixbook_index.ranking.situation import trouble_of
@@ -26,13 +26,20 @@ def queries_of(reading: Reading) -> dict[str, str]:
         log = [line.text for line in reading.lines if line.role is not Role.PROSE]
     if root and root.role is not Role.WRAPPER:
         # Folders differ from machine to machine, and would crowd out the message.
-        error = _FOLDERS.sub("", root.text[: 4 * _ERROR_LENGTH])[:_ERROR_LENGTH]
-        queries["error"] = in_english(error)[:_ERROR_LENGTH]  # Windows speaks the user's language.
-    queries["prose"] = in_english(prose[:_PROSE_LENGTH])[:_PROSE_LENGTH]
+        queries["error"] = _FOLDERS.sub("", root.text[: 4 * _ERROR_LENGTH])[:_ERROR_LENGTH]
+    queries["prose"] = prose[:_PROSE_LENGTH]
     # The log's last lines, the last first. They name the library that failed, even in a traceback cut short.
     last = [text for text in log if not (root and text == root.text)][-_CONTEXT_LINES:]
     queries["context"] = " ".join(text[-120:] for text in reversed(last))
     return {name: query for name, query in queries.items() if query.strip()}
+
+
+def keywords_of(queries: Mapping[str, str]) -> dict[str, str]:
+    """In English, and as they were written too: somebody's own cases may be in that language."""
+    return {
+        name: query if name == "context" else f"{in_english(query)}\n{query}"
+        for name, query in queries.items()
+    }
 
 
 def worth_embedding(reading: Reading, queries: Collection[str]) -> list[str]:

@@ -6,12 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import zip_longest
 from typing import Literal, get_args
 
+from fixbook_index.cases.embedding import embed
 from fixbook_index.cases.index import CaseIndex
 from fixbook_index.encoders.base import Encoder
 from fixbook_index.ranking.complaints import complaints_in, is_other_complaint, only_points_at_log
-from fixbook_index.ranking.queries import glossed, is_quoted, queries_of, worth_embedding
+from fixbook_index.ranking.queries import glossed, is_quoted, keywords_of, queries_of, worth_embedding
 from fixbook_index.ranking.situation import has_story
 from fixbook_kb.cases.signatures import Hit, SignatureFinder
+from fixbook_kb.glossary import in_english
 from fixbook_kb.logs.model import Reading
 from fixbook_kb.record import Record
 
@@ -49,7 +51,7 @@ class Retrieval:
         wants_model = "faiss" in routes and not _is_settled(self._hits)
         pool = ThreadPoolExecutor(2)
         self._embedded = {
-            name: pool.submit(encoder.encode, [self._queries[name]])
+            name: pool.submit(embed, encoder, [self._queries[name]])
             for name in worth_embedding(reading, self._queries)
             if wants_model and encoder
         }
@@ -67,8 +69,9 @@ class Retrieval:
             if len(cases) == _PER_QUERY
         }
         is_told = "prose" in self._queries and ("error" not in self._queries or self._is_quoted)
-        complaints = complaints_in(self._queries["prose"]) if is_told else None
-        points = only_points_at_log(self._queries.get("prose", ""))
+        prose = in_english(self._queries.get("prose", ""))
+        complaints = complaints_in(prose) if is_told else None
+        points = only_points_at_log(prose)
 
         def likeness(case: int) -> dict[str, float]:
             values = {name: each.get(case, 0) for name, each in scores.items()}
@@ -89,7 +92,7 @@ class Retrieval:
             f"{name}_bm25": {
                 case: score / _BM25_UNIT for case, score in self._index.words.scores(query).items()
             }
-            for name, query in self._queries.items()
+            for name, query in keywords_of(self._queries).items()
             if "bm25" in self._routes
         }
         for name, embedded in self._embedded.items():
@@ -108,7 +111,7 @@ def cases_to_embed(reading: Reading, index: CaseIndex) -> list[int] | None:
     hits, queries = _find_signatures(reading, index), queries_of(reading)
     if _is_settled(hits) or not worth_embedding(reading, queries):
         return None
-    by_words = [index.words.scores(query) for query in queries.values()]
+    by_words = [index.words.scores(query) for query in keywords_of(queries).values()]
     orders = [sorted(scores, key=scores.__getitem__, reverse=True) for scores in by_words]
     return [*hits, *(case for rank in zip_longest(*orders) for case in rank if case is not None)]
 
