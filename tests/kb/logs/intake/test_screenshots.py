@@ -72,15 +72,17 @@ def test_a_huge_image_of_another_format_is_refused(screenshot):
 
 
 def test_without_the_extra_the_text_is_asked_for():
-    # -S leaves out every installed package.
+    # Python refuses to import a module whose entry is None.
     script = f"""
+import sys
+sys.modules.update(PIL=None, rapidocr=None)
 from fixbook_kb.logs.intake.files import collect
 files = [("a.png", {png_header(10, 10)!r})]
 print(collect(text="help", files=files).notices[0])
 collect(files=files)
 """
     done = subprocess.run(
-        [sys.executable, "-S", "-c", script], cwd=ROOT / "kb", capture_output=True, text=True
+        [sys.executable, "-c", script], cwd=ROOT / "kb", capture_output=True, text=True
     )
     assert "Paste the error as text" in done.stdout
     assert "Paste the error as text" in done.stderr.splitlines()[-1]
