@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from fixbook.hosting.lanes import SMALL_BYTES
 from fixbook_kb.limits import MAX_FILES, MAX_REPORT_BYTES
 from fixbook_kb.logs.redact import redact
 from fixbook_kb.problems import BadInput, LimitExceeded
 
 _MEGABYTE = 1024 * 1024
-_SMALL_BYTES = 256 * 1024
 
 
 class Upload(Protocol):
@@ -35,7 +35,7 @@ class Submission:
 
     @property
     def is_large(self) -> bool:
-        return self.size > _SMALL_BYTES
+        return self.size > SMALL_BYTES
 
 
 def from_form(text: str | None, files: Sequence[Upload] = ()) -> Submission:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from fixbook_kb.problems import FixbookError
 
-_SMALL_BYTES = 256 * 1024
+SMALL_BYTES = 256 * 1024
 _PACKED = (b"\x1f\x8b", b"PK", b"\x89PNG", b"\xff\xd8", b"RIFF", b"GIF8", b"BM", b"II*\0", b"MM\0*")
 
 _Result = TypeVar("_Result")
@@ -32,7 +32,7 @@ class Lanes:
         if self.waiting >= self._queue_length:
             raise Busy("fixbook is very busy just now. Please try again in a minute.")
         size = characters + sum(len(data) for _, data in files)
-        is_small = size <= _SMALL_BYTES and not any(data.startswith(_PACKED) for _, data in files)
+        is_small = size <= SMALL_BYTES and not any(data.startswith(_PACKED) for _, data in files)
         self.waiting += 1
         try:
             return await asyncio.get_running_loop().run_in_executor(

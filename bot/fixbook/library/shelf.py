@@ -166,6 +166,7 @@ class Shelf:
         ):
             if self._broken and self._broken[:2] == (fingerprint, apps):
                 raise BrokenCase(self._broken[2])
+            self._notices.pop("index", None)
             try:
                 self._index = open_index(
                     home,

@@ -100,6 +100,20 @@ def test_a_full_disk_leaves_the_old_index_and_says_so(tmp_path, monkeypatch):
     assert list(old.parent.glob("build-*")) == [old] == [live_folder(tmp_path)]
 
 
+def test_the_notice_of_a_full_disk_goes_once_an_index_is_saved(tmp_path, monkeypatch):
+    def full(path, data):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    write_case(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", full)
+        (book := own_book(tmp_path)).refresh()
+    assert "No space left" in book.notices[0]
+    write_case(tmp_path, title="The kettle is dry")
+    book.refresh()
+    assert book.notices == []
+
+
 def test_a_kill_in_mid_build_leaves_the_old_index_live(tmp_path):
     write_case(tmp_path)
     own_book(tmp_path).refresh()
