@@ -35,13 +35,21 @@ def _lines_of(fault: Fault, reading: Reading, *, is_main: bool) -> tuple[Line, .
     )
 
 
+def _first_error(fault: Fault, own: Reading) -> tuple[Line, ...]:
+    """A pasted message is no error to the reader, and lies within one of the lines."""
+    if fault.error and not (fault.errors or fault.stage):
+        pasted = (line for line in own.lines if fault.error in line.text)
+        return tuple(replace(line, text=fault.error, role=Role.ERROR) for line in pasted)
+    return tuple(line for line in own.lines if line.error in fault.errors[:1])
+
+
 def _hits(fault: Fault, reading: Reading, rules: RuleIndex, *, is_main: bool) -> dict[str, list[Hit]]:
     own = replace(reading, lines=_lines_of(fault, reading, is_main=is_main))
     # Frames are context, for `also` and `unless`. So are warnings, unless the writer may be asking about one.
     is_long = len(reading.lines) > _SHORT_PASTE
     context = ("frame", "warning") if fault.error or (is_long and not reading.prose) else ("frame",)
     finder = SignatureFinder(own, of_symptoms=True)
-    error = replace(own, lines=tuple(line for line in own.lines if line.error in fault.errors[:1]))
+    error = replace(own, lines=_first_error(fault, own))
     error_finder, cued_by_error = SignatureFinder(error), set(rules.cued_signatures(error.text))
     hits = defaultdict(list)
     for id, number in rules.cued_signatures(own.text):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from fixbook_kb.advice.machine import Machine
-from fixbook_kb.advice.quotation import quotable
+from fixbook_kb.advice.quotation import quotable, quotable_advice
 from fixbook_kb.advice.torch import choose_torch
 from fixbook_kb.environment.cards import gfx_override, main_card
 from fixbook_kb.environment.compatibility import companion, torch_index
@@ -69,9 +69,11 @@ def _addon(_: Machine, captures: Captures) -> str | None:
 def _setting_place(machine: Machine, captures: Captures) -> str:
     """Where the option or input that an error speaks of is changed."""
     places = machine.places
+    option = re.split(r"[ =.]", quotable(captures.get("subject")) or "")[0]
+    if option.startswith("--") and machine.profile.role == "generator":
+        return f"the launch arguments of {machine.profile.name}"
     if places.node:
         return f"the {node} node" if (node := quotable(captures.get("node"))) else places.node
-    option = re.split(r"[ =.]", quotable(captures.get("subject")) or "")[0]
     return places.dataset if option in machine.profile.dataset_options else places.options
 
 
@@ -104,7 +106,7 @@ _VALUES: dict[str, Callable[[Machine, Captures], str | None]] = {
 KNOWN_PLACEHOLDERS = frozenset(_VALUES)
 NEVER_UNKNOWN = frozenset(["app", "addon_word", "options_place", "dataset_place", "setting_place"])
 # Captures that may be a flag or a few words. Prose shows them in quotes, as the error's own.
-_QUOTED = ("subject", "other")
+_QUOTED = {"subject": quotable, "other": quotable, "advice": quotable_advice}
 
 
 def placeholders(text: str) -> list[tuple[str, bool]]:
@@ -130,7 +132,7 @@ class Filler:
     def text(self, text: str) -> str:
         def filled(found: re.Match[str]) -> str:
             if found[1] in _QUOTED:
-                if words := quotable(self.captures.get(found[1])):
+                if words := _QUOTED[found[1]](self.captures.get(found[1])):
                     return f'"{words}"'
             elif value := self.value(found[1]):
                 return value

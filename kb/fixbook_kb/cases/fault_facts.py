@@ -16,7 +16,7 @@ FAULT_FACTS = {
     "fault.edition": FactType("text"),
     "fault.role": FactType("choice", ("generator", "trainer", NONE)),
     "fault.error": FactType("choice", YES_NO),
-    "fault.on_purpose": FactType("choice", YES_NO),
+    "fault.on_purpose": FactType("choice", (*YES_NO, "inner")),
     "fault.stage": FactType("choice", ("start", "run", "page", NONE)),
     "fault.node": FactType("choice", ("core", "other", NONE)),
     "fault.loaded": FactType("choice", (*YES_NO, NONE)),

@@ -10,7 +10,7 @@ from fixbook_kb.cases.fault_facts import NONE
 from fixbook_kb.diagnosis.addons import squeezed, stem
 from fixbook_kb.diagnosis.model import Fault, Involved
 from fixbook_kb.diagnosis.names import is_core_node
-from fixbook_kb.diagnosis.purpose import is_on_purpose
+from fixbook_kb.diagnosis.purpose import is_inner_check, is_on_purpose
 from fixbook_kb.diagnosis.spelling import misspelling, refused_flag
 from fixbook_kb.environment.model import Environment
 from fixbook_kb.environment.tables import table
@@ -76,7 +76,7 @@ class Circumstances:
             "edition": self.environment.edition,
             "role": self.profile.role or ("trainer" if self.is_training else None),
             "error": "yes" if fault.error else "no",
-            "on_purpose": "yes" if is_on_purpose(fault) else "no",
+            "on_purpose": ("inner" if is_inner_check(fault) else "yes") if is_on_purpose(fault) else "no",
             "stage": fault.stage,
             "node": node,
             "loaded": None if fault.is_loaded is None else "yes" if fault.is_loaded else "no",

@@ -8,6 +8,7 @@ from fixbook_kb.diagnosis.addons import known_addon, known_in, squeezed, stem
 from fixbook_kb.diagnosis.focus import FAILED_TO_LOAD, last_words, stops_mid_run
 from fixbook_kb.diagnosis.model import CodeOwner, Fault, Involved, Involvement
 from fixbook_kb.diagnosis.names import is_core_node, named_in
+from fixbook_kb.diagnosis.pasted import pasted_message
 from fixbook_kb.diagnosis.spelling import flags_in, misspelling
 from fixbook_kb.logs.errors.recognise import EXCEPTION
 from fixbook_kb.logs.frames import Frame, addon_in, tracebacks
@@ -157,6 +158,9 @@ def _fault(
     text = text or group.announcement
     if is_remark:
         text = group.announcement
+    node = (absent or _node(reading)) if is_main else None
+    if is_main and not (text or frames) and (pasted := pasted_message(reading)):
+        text, node = pasted.message, node or (pasted.node if app in (None, "comfyui") else None)
     is_cut = is_main and not text and stops_mid_run(reading)
     return Fault(
         error=text and text[:_ERROR_LENGTH],
@@ -167,13 +171,14 @@ def _fault(
         is_partial=bool(group.addon and error and error.survived and not group.announcement),
         stage="start" if group.announcement or ending else _stage(frames) or ("run" if is_cut else None),
         addons=_distinct(addons)[:_MOST_ADDONS],
-        node=(absent or _node(reading)) if is_main else None,
+        node=node,
         is_loaded=any(addon.name in loaded for addon in addons[:1]) if loaded else None,
         raised_in=_code_owner(code[-1], app) if code else None,
         package=packages[0] if packages else None,
         caller=packages[1] if len(packages) > 1 else None,
         misspelt=misspelling(text, flags_in(line.text for line in reading.lines)) if text else None,
         file=code[-1].path.rpartition("/")[2] if code and code[-1].owner == "program" else None,
+        function=frames[-1].function or None if frames else None,
         source=frames[-1].source[:_SOURCE_LENGTH] or None if frames else None,
     )
 

@@ -37,6 +37,7 @@ class Fault(Record):
     package: str | None = None  # That frame's top-level module, if it is in a package.
     caller: str | None = None  # The package that called that one.
     file: str | None = None  # The name of that frame's file, if it is the app's.
+    function: str | None = None  # The function of the innermost frame.
     source: str | None = None  # The code of the innermost frame, where the traceback shows it.
     misspelt: tuple[str, str] | None = None  # A word that was refused, and the one that the log offers.
     rules: dict[str, list[Hit]] = {}  # What each rule's signatures found.

@@ -102,6 +102,7 @@ def subject_of(reading: Reading, faults: list[Fault], app: str | None) -> Subjec
     has_failed = (
         is_raised or root is not None or bool(prose and reading.root) or any(fault.stage for fault in faults)
     )
+    has_failed = has_failed or faults[0].error is not None
     # Some messages read like routine output, and some people's words do too.
     is_short = len(reading.lines) < _SHORTEST_WHOLE_LOG
     if not (has_failed or complains or (is_short and not reading.root and _COMPLAINT.search(text))):

@@ -19,6 +19,8 @@ def filler(app=None, **captures):
         ("both option use_8bit_adam", '"use_8bit_adam"'),
         ("mixed precision='bf16'.", '"mixed precision=bf16"'),
         ("gradient_accumulation_steps > 1", '"gradient_accumulation_steps > 1"'),
+        ("an end_frame is set", '"end_frame"'),
+        ("but at least five", "it"),
         ("https://example.com/a", "it"),
         ("www.example.com", "it"),
         ("@everyone", "it"),
@@ -30,6 +32,19 @@ def filler(app=None, **captures):
 )
 def test_only_a_flag_or_a_few_plain_words_are_quoted(captured, shown):
     assert filler(subject=captured).text("{subject|it}") == shown
+
+
+@pytest.mark.parametrize(
+    ("captured", "shown"),
+    [
+        ("set 'duration', or place the images", '"set duration, or place the images"'),
+        ("use www.example.com", "it"),
+        ("ask @everyone", "it"),
+        ("go on " * 10, "it"),
+    ],
+)
+def test_advice_is_quoted_only_as_a_short_plain_sentence(captured, shown):
+    assert filler(advice=captured).text("{advice|it}") == shown
 
 
 @pytest.mark.parametrize("captured", ["--upgrade", "two words"])
@@ -45,6 +60,7 @@ def test_they_never_enter_a_command(captured):
         ("simpletuner", {"subject": "caption_strategy=csv"}, "your dataset file (multidatabackend.json)"),
         ("comfyui", {"node": "easy kSampler"}, "the easy kSampler node"),
         ("comfyui", {"node": "[x](y)"}, "the node that failed (it has a coloured outline)"),
+        ("comfyui", {"subject": "--fast"}, "the launch arguments of ComfyUI"),
         (None, {}, "your settings"),
     ],
 )
