@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from fixbook.answer.model import ErrorLine, Suspect
 from fixbook_kb.advice.machine import Machine
 from fixbook_kb.advice.placeholders import Filler
+from fixbook_kb.advice.provisos import name_of
 from fixbook_kb.advice.ways import instruction
 from fixbook_kb.apps.library import Apps, bundled_apps
 from fixbook_kb.environment.model import Environment, Finding
+
+_NAMES = {"macos": "macOS", "cpu": "CPU"}  # Those that read otherwise in a sentence.
 
 
 def log_request(environment: Environment, *, reason: str, apps: Apps | None = None) -> str:
@@ -20,6 +23,10 @@ def log_request(environment: Environment, *, reason: str, apps: Apps | None = No
     )
 
 
+def _named(id: str | None) -> str | None:
+    return id and _NAMES.get(id, name_of(id))
+
+
 def describe_machine(environment: Environment) -> list[str]:
     """The facts that helpers ask for first, each as `Name: value`."""
     gpus = (
@@ -27,19 +34,20 @@ def describe_machine(environment: Environment) -> list[str]:
             filter(
                 None,
                 [
-                    gpu.name or gpu.vendor or "unknown",
+                    gpu.name or _named(gpu.vendor) or "unknown",
                     (gpu.vram_mb and f"({round(gpu.vram_mb / 1024)} GB)") or None,
                 ],
             )
         )
         for gpu in environment.gpus
     )
+    profile = bundled_apps().get(environment.app)
     facts = {
-        "App": " ".join(filter(None, [environment.app, environment.app_version])),
-        "Edition": environment.edition,
-        "System": environment.os,
+        "App": " ".join(filter(None, [profile.name if profile else environment.app, environment.app_version])),
+        "Edition": _named(environment.edition),
+        "System": _named(environment.os),
         "GPU": ", ".join(filter(None, gpus)),
-        "Backend": environment.backend,
+        "Backend": _named(environment.backend),
         "Driver": environment.driver,
         "HIP": environment.hip,
         "Python": environment.python,

@@ -8,7 +8,7 @@ from fixbook_kb.advice.commands import AgainstPins, fit_commands
 from fixbook_kb.advice.machine import Machine
 from fixbook_kb.advice.pip import parse_pip
 from fixbook_kb.advice.placeholders import Captures, Filler
-from fixbook_kb.advice.provisos import is_stated, proviso
+from fixbook_kb.advice.provisos import is_stated, proviso, with_provisos
 from fixbook_kb.advice.recipe import Recipe, recipe_for
 from fixbook_kb.advice.ways import Instruction, instruction
 from fixbook_kb.cases.conditions import check, is_about_fault, parse_condition
@@ -19,6 +19,7 @@ from fixbook_kb.environment.shell import differ_by_shell, is_shell_known
 
 MAX_STEP_LENGTH = 300
 _MOST_PROVISOS = 3
+_ROOM_FOR_A_PROVISO = 30
 # What to ask for when a placeholder cannot be filled.
 _FACTS_FOR = {
     "gpu_torch": ["gpu.capability", "os"],
@@ -29,6 +30,7 @@ _FACTS_FOR = {
 }
 # Advice for the wrong one of these replaces a working torch, so a case that is only possible says them.
 _RISKY_TO_ASSUME = ("gpu.vendor", "backend", "os", "container", "wsl")
+_ONE_OF_MANY = ("app", "edition", "distro", "wsl", "container", "gpu.arch")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Advice:
     unconfirmed: list[str]  # The facts that the text supposes with an "If".
     doubts: list[str]  # Those, and facts with which it could be more exact.
     recipe: Recipe | None = None
+    is_long_shot: bool = False  # It supposes one app, edition or the like among many.
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,8 @@ class Fitter:
             return None
         supposed = [] if self.is_proven else [each for each in case.conditions if _is_risky(each)]
         base = self.machine.assuming(each for each in case.conditions if each not in supposed)
+        if any(check(each, base.environment, self.fault).state == "holds" for each in fix.not_for):
+            return None
         if (implied := _implied(fix, case, base)) is None:
             return None
         conditions = [*supposed, *(each for each in fix.conditions if not is_about_fault(each)), *implied]
@@ -82,22 +87,22 @@ class Fitter:
         unstated = [each for each in open_ones if not is_stated(each, whole, machine.apps)]
         if len(unstated) > _MOST_PROVISOS:
             return None
-        opening = " and ".join(dict.fromkeys(proviso(each, machine.apps) for each in unstated))
+        provisos = [proviso(each, machine.apps) for each in unstated if fix.is_to_try]
         unconfirmed = [fact for each in open_ones for fact in checks[each].unknown_facts]
         target = _target(fix, filler)
-        opening = f"If {opening}: " if opening and fix.is_to_try else ""
-        has_room = len(opening + whole) <= MAX_STEP_LENGTH
+        text = with_provisos(provisos, whole)
         return Advice(
             fix=fix,
-            step_id=_step_id(case, fix, target),
+            step_id=what.same_as or _step_id(case, fix, target),
             target=target,
-            text=opening + (whole if has_room else what.text),
+            text=text if len(text) <= MAX_STEP_LENGTH else with_provisos(provisos, what.text),
             commands=what.commands,
             warning=" ".join(filter(None, [filler.text(fix.warning or ""), what.warning])) or None,
             unconfirmed=unconfirmed,
             doubts=[*unconfirmed, *what.doubts],
             # A program acts on no supposition, and on no commands that the user would not get.
             recipe=recipe_for(case, fix, filler) if (fix.do or what.commands) and not open_ones else None,
+            is_long_shot=any(_is_long_shot(each) for each in open_ones if each not in supposed),
         )
 
     def _fits_error(self, fix: Fix) -> bool:
@@ -114,6 +119,13 @@ class Fitter:
 
 def _is_risky(condition: str) -> bool:
     return any(clause.fact in _RISKY_TO_ASSUME for clause in parse_condition(condition))
+
+
+def _is_long_shot(condition: str) -> bool:
+    return all(
+        clause.fact in _ONE_OF_MANY and clause.operator in ("==", "in") and clause.values != ("no",)
+        for clause in parse_condition(condition)
+    )
 
 
 def _with_remark(action: str, remark: str) -> str:
@@ -185,18 +197,25 @@ def _with_values(fix: Fix, filler: Filler) -> Filler | None:
 def _what(fix: Fix, filler: Filler) -> Instruction | None:
     if fix.do:
         return instruction(fix.do, filler)
-    text = filler.text(fix.text)
+    text = filler.text(_without_path(fix.text) if fix.commands else fix.text)
     try:
         commands = fit_commands(fix.commands, filler, beyond_pins=fix.beyond_pins or not fix.is_to_try)
     except AgainstPins:
         return None
     if commands is None:
         doubts = [fact for name in filler.unknown(fix.commands) for fact in _FACTS_FOR.get(name, [])]
-        return Instruction(filler.text(fix.otherwise or fix.text), [], None, doubts)
+        words = fix.otherwise or fix.text
+        has_room = len(filler.text(words)) <= MAX_STEP_LENGTH - _ROOM_FOR_A_PROVISO
+        return Instruction(filler.text(words if has_room else _without_path(words)), [], None, doubts)
     if not is_shell_known(filler.machine.environment) and (both := _in_both_shells(fix.commands, filler)):
         return Instruction(f"{text} {both}", [], None, ["os"])
     doubts = ["app"] if commands.warnings and not filler.machine.environment.app else []
     return Instruction(text, commands.lines, " ".join(commands.warnings) or None, doubts)
+
+
+def _without_path(text: str) -> str:
+    """With words in place of the interpreter's path."""
+    return re.sub(r"\{python\|([^{}]*)\}", r"\1", text)
 
 
 def _in_both_shells(commands: Sequence[str], filler: Filler) -> str | None:

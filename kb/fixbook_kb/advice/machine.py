@@ -43,12 +43,19 @@ class Machine:
 
     @cached_property
     def _editions(self) -> list[Edition]:
-        """Those in question. A host such as Pinokio shows in every path, so it is not supposed."""
+        """Those in question. A ZIP, or a host such as Pinokio, shows in every path, so it is not supposed."""
         if self.edition:
             return [self.edition]
-        own = [each for each in self.profile.editions if each.id not in self.profile.hosts]
+        own = [each for each in self.profile.editions if each.id not in (*self.profile.hosts, "zip")]
         system = self.environment.os
         return [each for each in own if not system or not each.systems or system in each.systems]
+
+    @cached_property
+    def as_usual(self) -> Environment:
+        """With its edition, where the app has only one for this system."""
+        if self.environment.edition or not self.environment.os or len(self._editions) != 1:
+            return self.environment
+        return self.environment.model_copy(update={"edition": self._editions[0].id})
 
     @cached_property
     def python(self) -> str | None:

@@ -7,7 +7,6 @@ from fixbook_kb.cases.identity import fix_ids
 from fixbook_kb.cases.model import Case
 
 _OUTCOMES = ("confirmed", "suggested", "failed", "superseded")
-_ONE_OF_MANY = {"app", "edition"}
 
 
 def advise(case: Case, fitter: Fitter, votes: Mapping[str, int]) -> list[Advice]:
@@ -18,7 +17,7 @@ def advise(case: Case, fitter: Fitter, votes: Mapping[str, int]) -> list[Advice]
             continue
         # From format 2 on the file gives the order, since an old confirmation says little about today.
         rank = 0 if case.format > 1 and fix.is_to_try else _OUTCOMES.index(fix.outcome)
-        is_long_shot = fitter.error is not None and bool(_ONE_OF_MANY.intersection(advice.unconfirmed))
+        is_long_shot = fitter.error is not None and advice.is_long_shot
         key = (rank, is_long_shot, -sum(votes.get(id, 0) for id in fix_ids(case, fix)) if votes else 0)
         if fix.warning or fix.kind == "edit-code":
             # Neither its outcome nor votes lift a risky fix above the safer ones that the case puts first.

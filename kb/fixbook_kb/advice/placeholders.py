@@ -15,6 +15,7 @@ from fixbook_kb.environment.versions import release
 Captures = Mapping[str, str]
 
 _PLACEHOLDER = r"(?<!\$)\{([a-z_][a-z0-9_]*)(?:\|([^{}]*))?\}"
+_PYTHONS = ("3.12", "3.10", "3.11", "3.13")
 _PLAIN = r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,79}"
 
 
@@ -62,6 +63,19 @@ def _gpu_torch_index(machine: Machine, _: Captures) -> str | None:
     return choice.index if choice else None
 
 
+def _app_python(machine: Machine, _: Captures) -> str | None:
+    """The Python to install for this app: of those that it supports, the one with the most packages."""
+    from packaging.specifiers import SpecifierSet
+
+    supported = machine.profile.python
+    return next((each for each in _PYTHONS if each in SpecifierSet(supported)), None) if supported else None
+
+
+def _python_series(machine: Machine, _: Captures) -> str | None:
+    found = re.match(r"3\.\d+", machine.environment.python or "")
+    return found[0] if found else None
+
+
 def _addon(_: Machine, captures: Captures) -> str | None:
     return _plain(captures.get("addon"))
 
@@ -79,6 +93,8 @@ def _setting_place(machine: Machine, captures: Captures) -> str:
 
 _VALUES: dict[str, Callable[[Machine, Captures], str | None]] = {
     "python": lambda machine, _: machine.python,
+    "python_series": _python_series,
+    "app_python": _app_python,
     "app": lambda machine, _: machine.profile.name,
     "addon_word": lambda machine, _: addons.word if (addons := machine.profile.addons) else "add-on",
     "options_place": lambda machine, _: machine.places.options,

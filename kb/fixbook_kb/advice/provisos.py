@@ -8,12 +8,16 @@ _VALUES = {
     **{"nvidia": "NVIDIA", "amd": "AMD", "intel": "Intel", "apple": "Apple"},
     **{"cuda": "CUDA", "rocm": "ROCm", "zluda": "ZLUDA", "directml": "DirectML", "mps": "MPS", "xpu": "XPU"},
     "cpu": "the processor",
+    **{"debian": "Debian or Ubuntu", "fedora": "Fedora", "arch": "Arch Linux", "other": "another Linux"},
+    **{"stability-matrix": "Stability Matrix", "pinokio": "Pinokio", "docker": "Docker", "zip": "ZIP"},
+    **{"generator": "making pictures or videos", "trainer": "training"},
 }
 # How each fact is said when it is one of the values, and when it is none of them.
 _CHOICES = {
     "os": ("you are on {}", "you are not on {}"),
+    "distro": ("you are on {}", "you are not on {}"),
     "app": ("you use {}", "you do not use {}"),
-    "app.role": ("you use a {}", "you do not use a {}"),
+    "app.role": ("you are {}", "you are not {}"),
     "edition": ("you have the {} edition", "you do not have the {} edition"),
     "gpu.vendor": ("your card is from {}", "your card is not from {}"),
     "backend": ("the app runs on {}", "the app does not run on {}"),
@@ -43,6 +47,15 @@ def proviso(condition: str, apps: Apps) -> str:
     return " or ".join(dict.fromkeys(_said(clause, apps) for clause in parse_condition(condition)))
 
 
+def with_provisos(provisos: list[str], text: str) -> str:
+    """A text that opens with an "If" of its own keeps a single one."""
+    if not (said := list(dict.fromkeys(provisos))):
+        return text
+    if text.startswith("If "):
+        return f"If {', '.join(said)} and {text.removeprefix('If ')}"
+    return f"If {listed(said, 'and')}: {text}"
+
+
 def is_stated(condition: str, text: str, apps: Apps) -> bool:
     """Whether the text opens with the condition already, as in "In Forge, ..."."""
     opening = text.partition(",")[0][:80]
@@ -52,8 +65,12 @@ def is_stated(condition: str, text: str, apps: Apps) -> bool:
     )
 
 
-def listed(names: list[str]) -> str:
-    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def listed(names: list[str], word: str = "or") -> str:
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def name_of(value: str) -> str:
+    return _VALUES.get(value, value)
 
 
 def _names(clause: Clause, apps: Apps) -> list[str]:
@@ -61,7 +78,7 @@ def _names(clause: Clause, apps: Apps) -> list[str]:
         return [profile.name if (profile := apps.get(id)) else id for id in clause.values]
     if clause.fact.endswith("_mb"):
         return [f"{round(float(value) / 1024)} GB" for value in clause.values]
-    return [_VALUES.get(value, value) for value in clause.values]
+    return list(map(name_of, clause.values))
 
 
 def _said(clause: Clause, apps: Apps) -> str:

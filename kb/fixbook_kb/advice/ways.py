@@ -22,17 +22,18 @@ class Instruction(NamedTuple):
     commands: list[str]
     warning: str | None
     doubts: list[str]  # Facts with which it could be more exact.
+    same_as: WayAction | None = None
 
 
 def instruction(action: WayAction, filler: Filler) -> Instruction | None:
     machine, doubts = filler.machine, [] if filler.machine.environment.app else ["app"]
     for way in (*machine.profile.ways, *machine.apps.of(None).ways):
-        if way.action != action:
+        if way.action != action or way.addon not in (None, (filler.value("addon") or "").lower()):
             continue
         checks = [check(condition, machine.environment) for condition in way.conditions]
-        if any(each.state != "holds" for each in checks):
-            if all(each.state != "contradicted" for each in checks):
-                doubts += [fact for each in checks for fact in each.unknown_facts]
+        if all(each.state != "contradicted" for each in checks):
+            doubts += [fact for each in checks for fact in each.unknown_facts]
+        if any(check(condition, machine.as_usual).state != "holds" for condition in way.conditions):
             continue
         if differ_by_shell(way.commands) and not is_shell_known(machine.environment):
             doubts.append("os")
@@ -43,5 +44,5 @@ def instruction(action: WayAction, filler: Filler) -> Instruction | None:
             continue
         if commands:
             warning = " ".join(filter(None, [filler.text(way.warning or ""), *commands.warnings]))
-            return Instruction(filler.text(way.text), commands.lines, warning or None, doubts)
+            return Instruction(filler.text(way.text), commands.lines, warning or None, doubts, way.same_as)
     return None

@@ -44,6 +44,8 @@ class Way(Record):
 
     action: WayAction
     conditions: list[str] = []
+    addon: LowerSign | None = None  # It is for this add-on alone.
+    same_as: WayAction | None = None  # The user does just what that action asks, so the two are one step.
     text: str
     commands: list[str] = []
     warning: str | None = None
@@ -116,6 +118,7 @@ class Profile(Record):
     flags: WordList = []  # Those that it accepts and obeys.
     flag_for: dict[str, str] = {}  # By purpose, as in `cpu = "--cpu"`.
     pins: dict[str, str] = {}  # By package, as in `numpy = ">=1.26,<2"`.
+    from_git: WordList = []  # Packages that it takes from one commit, and that no release can stand in for.
     cuda: list[str] = []  # The CUDA builds of torch that it asks for, the best first.
     requires: WordList = []  # Every package in its requirements.
     python: str | None = None  # The versions that it supports, as in `>=3.10,<3.14`.

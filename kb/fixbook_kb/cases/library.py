@@ -77,7 +77,9 @@ def read_case(file: CaseFile, apps: Apps | None = None) -> Case | Disabled:
 def _conditions(case: Case) -> Iterator[tuple[str, list[str]]]:
     yield "conditions", case.conditions
     yield from ((f"signatures[{number}].needs", each.needs) for number, each in enumerate(case.signatures))
-    yield from ((f"fixes[{number}].conditions", each.conditions) for number, each in enumerate(case.fixes))
+    for number, fix in enumerate(case.fixes):
+        yield f"fixes[{number}].conditions", fix.conditions
+        yield f"fixes[{number}].not_for", fix.not_for
 
 
 def _patterns(case: Case) -> Iterator[tuple[str, str]]:

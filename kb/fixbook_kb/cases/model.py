@@ -52,6 +52,7 @@ class Fix(Record):
     unless: Text | None = None
     warning: Text | None = None
     conditions: list[ConditionText] = []
+    not_for: list[ConditionText] = []  # It is left out where any of these is known to hold.
     sources: list[Text] = []
     chance: float | None = Field(default=None, gt=0, lt=1)  # In a rule: that this is the cure.
     why: Text | None = None  # In a rule: the reason for this fix, where its cause is not.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from fixbook_kb.environment.model import AppRole, Backend, EditionId, Os, Vendor
+from fixbook_kb.environment.model import AppRole, Backend, Distro, EditionId, Os, Vendor
 
 YES_NO = ("yes", "no")
 
@@ -16,6 +16,7 @@ class FactType:
 
 FACT_TYPES = {
     "os": FactType("choice", get_args(Os)),
+    "distro": FactType("choice", get_args(Distro)),
     "wsl": FactType("choice", YES_NO),
     "container": FactType("choice", YES_NO),
     "app": FactType("choice"),  # Its choices are the profiles.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from fixbook_kb.environment import inference
 from fixbook_kb.environment.cards import capability, main_card
+from fixbook_kb.environment.distros import family_of
 from fixbook_kb.environment.inference import Belief, card_origin, clues, narrowings
 from fixbook_kb.environment.merge import origin_of
 from fixbook_kb.environment.model import Environment, Origin
@@ -41,6 +42,8 @@ def beliefs(fact: str, environment: Environment) -> Sequence[Belief]:
         return _about_field(fact, environment)
     if fact in _PLACES:
         return _about_place(fact, environment)
+    if fact == "distro":
+        return _about_distro(environment)
     if fact == "gpu.count":
         return _about_count(environment)
     group, _, name = fact.partition(".")
@@ -76,6 +79,14 @@ def _about_place(fact: str, environment: Environment) -> list[Belief]:
         return _known("yes" if inside else "no", origin_of(environment, fact), explanation)
     systems = narrowings("os", clues(environment))
     return [system._replace(values=frozenset(["no"])) for system in systems if "linux" not in system.values]
+
+
+def _about_distro(environment: Environment) -> list[Belief]:
+    if environment.os in ("windows", "macos"):
+        return _known(NOT_APPLICABLE, origin_of(environment, "os"), "you are not on Linux")
+    measured = family_of(environment.os_version)
+    origin = origin_of(environment, "os_version" if measured else "distro")
+    return _known(measured or environment.distro, origin, "your Linux is of the {} family")
 
 
 def _about_count(environment: Environment) -> list[Belief]:

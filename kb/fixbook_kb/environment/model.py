@@ -9,12 +9,13 @@ from fixbook_kb.record import Record
 # In falling order of trust: measured by the doctor, a reply to a question, printed in a log, said in prose.
 Origin = Literal["doctor", "reply", "log", "prose"]
 Os = Literal["windows", "linux", "macos"]
+Distro = Literal["debian", "fedora", "arch", "other"]  # With those that are built on it.
 Backend = Literal["cuda", "rocm", "zluda", "directml", "mps", "xpu", "cpu"]
 Vendor = Literal["nvidia", "amd", "intel", "apple"]
 Shell = Literal["cmd", "powershell", "posix"]
 AppRole = Literal["generator", "trainer"]
 EditionId = Literal[
-    "git", "portable", "desktop", "pip", "uv", "scripts", "docker", "stability-matrix", "pinokio"
+    "git", "zip", "portable", "desktop", "pip", "uv", "scripts", "docker", "stability-matrix", "pinokio"
 ]
 TorchBuild = Literal["cuda", "rocm", "xpu", "cpu"]  # A Mac's torch is a `cpu` build.
 # How far a trial got: `broken` raised an exception on import, `no-gpu` imported and saw no GPU,
@@ -46,6 +47,7 @@ class AccelerateConfig(Record):
 class Environment(Record):
     os: Os | None = None
     os_version: str | None = None
+    distro: Distro | None = None
     wsl: bool | None = None
     container: bool | None = None
     shell: Shell | None = None

@@ -68,7 +68,7 @@ def test_it_is_told_redacted_data_apart_from_its_instructions(told, fake_chat):
     assert "marta" not in user["content"]
     assert "weave.py" in fake_chat.data["log"]
     assert "ComfyUI-Loom" in fake_chat.data["suspects"][0]
-    assert "App: comfyui" in fake_chat.data["machine"]
+    assert "App: ComfyUI" in fake_chat.data["machine"]
 
 
 def test_a_complaint_in_another_language_is_passed_on(told, fake_chat):

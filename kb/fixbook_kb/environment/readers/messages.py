@@ -63,6 +63,7 @@ READER = Reader(
         Statement("is not recognized as an internal or external command", "", _WINDOWS, hint=True),
         Statement("Microsoft Windows [", "", _WINDOWS, hint=True),
         Statement("cannot open shared object file", "", {"os": "linux"}, hint=True),
+        Statement("-linux_x86_64.whl (", "", {"os": "linux"}, hint=True),
         Statement("-linux-gnu.so", "", {"os": "linux"}, hint=True),
         Statement("microsoft-standard-WSL", "", {"os": "linux", "wsl": True}),
         Statement(

@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from fixbook_kb.environment.distros import distro_names
 from fixbook_kb.environment.model import Gpu
 from fixbook_kb.environment.notes import Notes
 from fixbook_kb.environment.readers.mentions import is_named, is_theirs
@@ -105,6 +106,9 @@ def _read_names(prose: str, notes: Notes) -> None:
     for word, (fact, value) in _MEANINGS:
         if is_named(prose, word):
             named[fact].add(value)
+    if distros := {family for name, family in distro_names() if is_named(prose, name)}:
+        named["os"].add("linux")
+        named["distro"] = distros
     if hosts := named.pop("hosted"):
         # What they sit at is then not what the app runs on.
         named["os"] = {"linux"}

@@ -9,6 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from fixbook_kb.environment.cards import card_name, identify
+from fixbook_kb.environment.distros import family_of
 from fixbook_kb.environment.interpreter import runnable
 from fixbook_kb.environment.model import Gpu, Os
 from fixbook_kb.environment.notes import Notes
@@ -172,6 +173,7 @@ def _facts(parts: dict[str, str], unit: str) -> dict[str, object]:
             facts[name] = re.sub(r",\s+", ".", value)  # ComfyUI prints a tuple.
         elif name == "os":
             facts["os"] = _system(value)
+            facts["distro"] = family_of(value)
             facts["wsl"] = True if re.search("microsoft-standard|WSL", value) else None
         elif name == "ram":
             facts["ram_mb"] = megabytes(value, unit)
