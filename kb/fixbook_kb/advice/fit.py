@@ -84,7 +84,9 @@ class Fitter:
         ):
             return None
         whole = _with_remark(what.text, filler.text(fix.text)) if fix.do else what.text
-        unstated = [each for each in open_ones if not is_stated(each, whole, machine.apps)]
+        unstated = [
+            each for each in _essential(open_ones, base) if not is_stated(each, whole, machine.apps)
+        ]
         if len(unstated) > _MOST_PROVISOS:
             return None
         provisos = [proviso(each, machine.apps) for each in unstated if fix.is_to_try]
@@ -119,6 +121,16 @@ class Fitter:
 
 def _is_risky(condition: str) -> bool:
     return any(clause.fact in _RISKY_TO_ASSUME for clause in parse_condition(condition))
+
+
+def _essential(conditions: Sequence[str], machine: Machine) -> list[str]:
+    """Without the denials that follow from the rest: whoever is on Windows is not on a Mac."""
+    kept = list(conditions)
+    for condition in conditions:
+        rest = [each for each in kept if each != condition]
+        if rest and "!=" in condition and check(condition, machine.assuming(rest).environment).state == "holds":
+            kept = rest
+    return kept
 
 
 def _is_long_shot(condition: str) -> bool:
@@ -205,12 +217,23 @@ def _what(fix: Fix, filler: Filler) -> Instruction | None:
     if commands is None:
         doubts = [fact for name in filler.unknown(fix.commands) for fact in _FACTS_FOR.get(name, [])]
         words = fix.otherwise or fix.text
+        if any("{gpu_torch}" in command for command in fix.commands):
+            return Instruction(filler.text(_without_path(words)), [], _torch_by_hand(filler.machine), doubts)
         has_room = len(filler.text(words)) <= MAX_STEP_LENGTH - _ROOM_FOR_A_PROVISO
         return Instruction(filler.text(words if has_room else _without_path(words)), [], None, doubts)
     if not is_shell_known(filler.machine.environment) and (both := _in_both_shells(fix.commands, filler)):
         return Instruction(f"{text} {both}", [], None, ["os"])
     doubts = ["app"] if commands.warnings and not filler.machine.environment.app else []
     return Instruction(text, commands.lines, " ".join(commands.warnings) or None, doubts)
+
+
+def _torch_by_hand(machine: Machine) -> str:
+    python = machine.python or "python"
+    return (
+        "pip changes nothing while the old PyTorch is there. Once you have the install line, run "
+        f"`{python} -m pip uninstall torch torchvision torchaudio`, then that line with `{python} -m pip` "
+        "in place of its `pip` or `pip3`."
+    ) + ("" if machine.python else " For `python`, type the app's own.")
 
 
 def _without_path(text: str) -> str:

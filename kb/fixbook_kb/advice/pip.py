@@ -67,6 +67,8 @@ def within_pins(command: PipCommand, pins: Mapping[str, str]) -> PipCommand:
     def pinned(word: str | Wanted) -> str | Wanted:
         if isinstance(word, str) or not (pin := pins.get(word.name)) or _is_exact(word.specifier):
             return word
+        if _is_series_within(word.specifier, pin):
+            return word
         both = dict.fromkeys(filter(None, f"{word.specifier},{pin}".replace(" ", "").split(",")))
         return replace(word, specifier=pin if _is_exact(pin) else ",".join(both))
 
@@ -106,6 +108,11 @@ def _exact(environment: Environment, name: str) -> str | None:
 
 def _is_exact(specifier: str) -> bool:
     return bool(re.fullmatch(r"==[\w.+]+", specifier))
+
+
+def _is_series_within(specifier: str, pin: str) -> bool:
+    ends = (specifier.replace("*", patch) for patch in ("0", "999"))
+    return bool(re.fullmatch(r"==[\d.]+\*", specifier)) and all(_overlap(end, pin) for end in ends)
 
 
 def _overlap(one: str, other: str) -> bool:

@@ -95,11 +95,12 @@ _VALUES: dict[str, Callable[[Machine, Captures], str | None]] = {
     "python": lambda machine, _: machine.python,
     "python_series": _python_series,
     "app_python": _app_python,
-    "app": lambda machine, _: machine.profile.name,
+    "app": lambda machine, _: (machine.edition and machine.edition.app_name) or machine.profile.name,
     "addon_word": lambda machine, _: addons.word if (addons := machine.profile.addons) else "add-on",
     "options_place": lambda machine, _: machine.places.options,
     "dataset_place": lambda machine, _: machine.places.dataset,
     "setting_place": _setting_place,
+    "model_folder": lambda machine, captures: machine.profile.model_folders.get(captures.get("input", "")),
     "addon": _addon,
     "addon_folder": lambda machine, captures: (
         (name := _plain(captures.get("folder", captures.get("addon")))) and machine.addon_folder(name)

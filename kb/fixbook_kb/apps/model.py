@@ -64,6 +64,7 @@ class Edition(Record):
 
     id: EditionId
     name: str
+    app_name: str | None = None  # What its users call the app, where that differs.
     systems: list[Os] = []  # Empty if it runs on all.
     python: dict[str, str] = {}  # By system.
     code: str = ""  # The folder of the app's own code.
@@ -128,6 +129,7 @@ class Profile(Record):
     runs: ProfileId | None = None  # Another app that does its work, and whose errors it shows.
     files: Files = Field(default_factory=Files)
     places: Places = Field(default_factory=Places)
+    model_folders: dict[str, str] = {}  # Where a file goes, by the input that names it.
     dataset_options: WordList = []  # Those that are set with the dataset, and not with the rest.
     hosts: WordList = []  # Editions that are the same for every app, which the generic profile describes.
     unhosted: WordList = []  # Actions that are done in the app's own way in those too.

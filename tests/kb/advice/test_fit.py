@@ -162,3 +162,34 @@ def test_a_card_that_rules_out_a_mac_does_not_choose_the_shell():
 def test_lint_refuses_a_variable_that_needs_quotes():
     case = case_with({"do": "set-variable", "variable": "KETTLE=fill it"})
     assert "fixes[0].variable" in " ".join(step_problems(case, bundled_apps()))
+
+
+def test_not_for_drops_a_fix_only_where_it_is_known_to_hold():
+    case = case_with({**SETTING, "not_for": ["os == macos"]})
+    assert advice(case, {"os": "macos"}) == []
+    assert [(each.text, each.doubts) for each in advice(case)] == [("Fill it.", [])]
+
+
+def test_conditions_and_a_texts_own_if_make_one_sentence():
+    conditions = ["os != macos", "os == windows", "gpu.vendor == amd"]
+    [step] = advice(case_with({**SETTING, "text": "If it is empty, fill it.", "conditions": conditions}))
+    assert step.text == "If you are on Windows, your card is from AMD and it is empty, fill it."
+
+
+def test_words_do_not_advise_a_version_that_the_commands_may_not_install():
+    command = "python -m pip install torch==2.4.1 --index-url {torch_index}"
+    case = case_with({**SETTING, "commands": [command], "otherwise": "Install torch 2.4.1."})
+    assert advice(case, {"app": "comfyui"}) == []
+    assert advice(case)[0].text == "Install torch 2.4.1."
+
+
+def test_apt_is_not_printed_for_a_distribution_whose_name_for_the_package_is_unknown():
+    case = case_with({**SETTING, "commands": ["sudo apt install libkettle1"]})
+    assert advice(case, {"distro": "debian"})[0].commands == ["sudo apt install libkettle1"]
+    assert advice(case, {"distro": "arch"})[0].commands == []
+
+
+def test_the_manager_is_not_reinstalled_with_itself():
+    case = case_with({"do": "reinstall-addon"})
+    [step] = advice(case, {"app": "comfyui"}, captures={"addon": "ComfyUI-Manager"})
+    assert "in the Manager" not in step.text

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from fixbook_kb.environment.distros import distro_names
+from fixbook_kb.environment.distros import distro_names, family_of
 from fixbook_kb.environment.model import Gpu
 from fixbook_kb.environment.notes import Notes
 from fixbook_kb.environment.readers.mentions import is_named, is_theirs
@@ -49,6 +49,8 @@ _LABELS = (
     "os",
     "operating system",
     "system",
+    "python",
+    "python version",
     "gpu",
     "graphics card",
     "video card",
@@ -75,6 +77,7 @@ def spec_lines(text: str, *, with_cards: bool) -> str:
         }
         # People put their machine before the error, on one line.
         lines += [re.split(r"\b\w+error: ", _line(text, start))[0] for start in sorted(starts)]
+    lines += [line for line in text.strip().split("\n", 2)[:2] if len(line) < 40 and family_of(line)]
     terse = [
         line
         for line in lines
