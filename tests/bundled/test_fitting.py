@@ -15,7 +15,9 @@ LINUX = frame("/home/user/ComfyUI/venv/lib/python3.11/site-packages/cv2/__init__
 NO_GL = f"{LINUX}ImportError: libGL.so.1: cannot open shared object file: No such file or directory"
 NO_CODE = "RX 6600, ComfyUI\nRuntimeError: HIP error: invalid device function"
 NO_CUDA = "AssertionError: Torch not compiled with CUDA enabled"
-NUMPY_2 = "ValueError: numpy.dtype size changed, may indicate binary incompatibility. Expected 96 from C header"
+NUMPY_2 = (
+    "ValueError: numpy.dtype size changed, may indicate binary incompatibility. Expected 96 from C header"
+)
 INPAINTING = (
     "RuntimeError: Error(s) in loading state_dict for UNet2DConditionModel:\n\tsize mismatch for "
     "conv_in.weight: copying a param with shape torch.Size([320, 9, 3, 3]) from checkpoint, the shape in "

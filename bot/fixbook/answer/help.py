@@ -43,7 +43,9 @@ def describe_machine(environment: Environment) -> list[str]:
     )
     profile = bundled_apps().get(environment.app)
     facts = {
-        "App": " ".join(filter(None, [profile.name if profile else environment.app, environment.app_version])),
+        "App": " ".join(
+            filter(None, [profile.name if profile else environment.app, environment.app_version])
+        ),
         "Edition": _named(environment.edition),
         "System": _named(environment.os),
         "GPU": ", ".join(filter(None, gpus)),

@@ -84,9 +84,7 @@ class Fitter:
         ):
             return None
         whole = _with_remark(what.text, filler.text(fix.text)) if fix.do else what.text
-        unstated = [
-            each for each in _essential(open_ones, base) if not is_stated(each, whole, machine.apps)
-        ]
+        unstated = [each for each in _essential(open_ones, base) if not is_stated(each, whole, machine.apps)]
         if len(unstated) > _MOST_PROVISOS:
             return None
         provisos = [proviso(each, machine.apps) for each in unstated if fix.is_to_try]
@@ -128,7 +126,11 @@ def _essential(conditions: Sequence[str], machine: Machine) -> list[str]:
     kept = list(conditions)
     for condition in conditions:
         rest = [each for each in kept if each != condition]
-        if rest and "!=" in condition and check(condition, machine.assuming(rest).environment).state == "holds":
+        if (
+            rest
+            and "!=" in condition
+            and check(condition, machine.assuming(rest).environment).state == "holds"
+        ):
             kept = rest
     return kept
 

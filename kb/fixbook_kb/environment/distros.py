@@ -5,7 +5,9 @@ from fixbook_kb.environment.tables import table
 
 def distro_names() -> list[tuple[str, str]]:
     """Each name in lower case, with its family."""
-    return [(name, family) for family, names in table("distros")["names"].items() for name in names.split("|")]
+    return [
+        (name, family) for family, names in table("distros")["names"].items() for name in names.split("|")
+    ]
 
 
 def family_of(system: str | None) -> str | None:
