@@ -25,6 +25,8 @@ def fitter_for(
 ) -> Fitter:
     hit = contender.hit
     lines = [hit.text] if hit else []
+    if hit and hit.text.endswith(":"):  # What went wrong stands below it.
+        lines += contender.lines
     if error and (not hit or hit.place == "root"):
         lines.append(error.text)
     addon = circumstances.fault.addon

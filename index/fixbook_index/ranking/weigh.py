@@ -29,6 +29,7 @@ class Contender:
     proven: bool  # A sure signature was found, its needs hold, and nothing contradicts the case.
     off_topic: bool  # The line is only a remark in the log, and the user writes about something else.
     features: dict[str, float]
+    lines: tuple[str, ...] = ()  # All that its signatures found.
 
 
 class Scales:
@@ -76,7 +77,16 @@ class Scales:
             features |= {"proven": proven, "in_context": hit.in_context, "more_hits": math.log(len(hits))}
         else:
             features["reworded"] = max(0, likeness.get("error_cosine", 0) - _CLOSE) / (_IDENTICAL - _CLOSE)
-        return Contender(case, hit, standing, list(map(self._check, conditions)), proven, off_topic, features)
+        return Contender(
+            case,
+            hit,
+            standing,
+            list(map(self._check, conditions)),
+            proven,
+            off_topic,
+            features,
+            tuple(each.text for each in hits),
+        )
 
     def _states(self, conditions: list[str]) -> set[str]:
         return {self._check(condition).state for condition in conditions}

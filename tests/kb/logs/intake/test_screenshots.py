@@ -81,9 +81,7 @@ files = [("a.png", {png_header(10, 10)!r})]
 print(collect(text="help", files=files).notices[0])
 collect(files=files)
 """
-    done = subprocess.run(
-        [sys.executable, "-c", script], cwd=ROOT / "kb", capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT / "kb", capture_output=True, text=True)
     assert "Paste the error as text" in done.stdout
     assert "Paste the error as text" in done.stderr.splitlines()[-1]
 
