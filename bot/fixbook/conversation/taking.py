@@ -1,6 +1,5 @@
 """How one turn changes a conversation."""
 
-import re
 from fnmatch import fnmatchcase
 from typing import Any, Generic, Literal, TypeVar
 
@@ -10,6 +9,7 @@ from fixbook.answer.model import Answer, Step
 from fixbook.answer.outline.build import numbered
 from fixbook.answer.outline.steps import fix_of
 from fixbook.book import Fixbook
+from fixbook.conversation.errors import is_among, is_of_a_command, is_same, is_setback
 from fixbook.conversation.intent import Meaning, choice_in, edition_in, meaning_of
 from fixbook.conversation.machine import stated_in, updated
 from fixbook.conversation.memory import Memory, Remark, RemarkKind, Tried
@@ -19,15 +19,6 @@ from fixbook_kb.problems import LimitExceeded
 
 MAX_TURNS = 100
 _Kept = TypeVar("_Kept", bound=Memory)
-# What differs between two runs that end in the same error.
-_INCIDENTAL = re.compile(r"0x[0-9a-f]+|\b\d+(?:\.\d+)?(?: ?[kmg]i?b)?|\W+")
-_AT_START = re.compile(r"ModuleNotFoundError|ImportError|DLL load failed|WinError 12[67]|not compiled with")
-_OF_A_COMMAND = re.compile(
-    r"is not recognized as|command not found|^fatal: "
-    r"|^error: (?:could not|cannot|no matching|your local changes"
-    r"|externally-managed|subprocess-exited|failed (?:building|to build))|No module named pip",
-    re.IGNORECASE,
-)
 
 
 class Taking(Generic[_Kept]):
@@ -145,17 +136,17 @@ class Taking(Generic[_Kept]):
         was_open = self.memory.step is not None and self._turn.button != "report"
         text = new.error.text if new.error else ""
         earlier, interrupted = self.memory.earlier_errors, self.memory.interrupted
-        if was_open and self._step and self._step.commands and _OF_A_COMMAND.search(text):
+        if was_open and self._step and self._step.commands and is_of_a_command(text):
             self._turn_to(new, interrupted=interrupted or old)
             return "command-failed"
         if was_open:
             self._settle(self._step, "changed")
         self._turn_to(new, interrupted=None)
-        if _shape(text[:300]) in map(_shape, earlier):
+        if is_among(text[:300], earlier):
             return "error-is-back"
         if not was_open:
             return "other-error"
-        return "setback" if _AT_START.search(text) and not _AT_START.search(old.error.text) else "progress"
+        return "setback" if is_setback(old.error.text, text) else "progress"
 
     def _turn_to(self, fault: Evidence, *, interrupted: Evidence | None) -> None:
         old = self.memory.evidence
@@ -182,8 +173,7 @@ class Taking(Generic[_Kept]):
 
     def _is_same_fault(self, old: Evidence, new: Evidence) -> bool:
         if old.error and new.error:
-            short, long = sorted((_shape(old.error.text), _shape(new.error.text)), key=len)
-            return short in long
+            return is_same(old.error.text, new.error.text)
         cases = [match.id for match in self._book.answer(new, without=self.memory.without).matches]
         return bool(self._before.matches) and self._before.matches[0].id in cases
 
@@ -300,7 +290,3 @@ def _subject(evidence: Evidence) -> str | None:
 
 def _first(answer: Answer) -> str | None:
     return answer.steps[0].id if answer.steps else None
-
-
-def _shape(error: str) -> str:
-    return _INCIDENTAL.sub("", error.partition("\n")[0].lower())

@@ -187,3 +187,22 @@ def test_where_names_the_folder_of_an_addon(book):
     conversation = conversation.take(book, "same error").take(book, "where is that?")
     assert conversation.step.kind == "disable-addon"
     assert r"`ComfyUI\custom_nodes`" in text_of(conversation.outline(book))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "remark"),
+    [
+        ("No module named 'onnx'", "No module named 'onnxruntime'", "progress"),
+        ("No module named 'onnxruntime'", "No module named 'onnx'", "progress"),
+        ("No module named 'onnx'", "No module named onnx", "same-error"),
+        ("No module named 'onnxruntime'", "No module named 'onnxrun", "same-error"),
+    ],
+)
+def test_a_name_that_only_begins_like_the_last_is_another_error(book, first, second, remark):
+    conversation = Conversation.begin(book, f"ModuleNotFoundError: {first}")
+    assert conversation.take(book, f"ModuleNotFoundError: {second}").remarks[-1].kind == remark
+
+
+def test_an_error_with_a_message_is_answered_after_a_bare_one_of_its_type(book):
+    error = "AssertionError: Torch not compiled with CUDA enabled"
+    assert Conversation.begin(book, "AssertionError").take(book, error).evidence.error.text == error
