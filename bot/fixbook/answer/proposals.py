@@ -18,7 +18,7 @@ from fixbook_kb.advice.order import advise
 from fixbook_kb.cases.kinds import StepKind
 from fixbook_kb.cases.model import Case
 from fixbook_kb.cases.signatures import Hit
-from fixbook_kb.diagnosis.addons import known_addon
+from fixbook_kb.diagnosis.addons import addon_tracker
 from fixbook_kb.diagnosis.facts import Circumstances
 from fixbook_kb.diagnosis.model import Fault, Involved
 from fixbook_kb.environment.model import Finding
@@ -149,8 +149,7 @@ def _source(rule: Case, hit: Hit | None, fault: Fault) -> Source:
 def _with_tracker(step: Step, addon: Involved | None, machine: Machine) -> Step:
     """That of the add-on that the step is about, where its address is known. Otherwise the app's."""
     if addon and step.target == addon.name.partition("@")[0]:
-        known = known_addon(addon.name, machine.environment.app)
-        tracker = known and known.repository and f"{known.repository}/issues"
+        tracker = addon_tracker(addon.name, machine.environment.app)
     else:
         tracker = machine.profile.tracker
     return step.model_copy(update={"sources": [tracker]}) if tracker else step

@@ -9,7 +9,9 @@ _AT_START = re.compile(r"ModuleNotFoundError|ImportError|DLL load failed|WinErro
 _OF_A_COMMAND = re.compile(
     r"is not recognized as|command not found|^fatal: "
     r"|^error: (?:could not|cannot|no matching|your local changes"
-    r"|externally-managed|subprocess-exited|failed (?:building|to build))|No module named pip",
+    r"|externally-managed|subprocess-exited|failed (?:building|to build))|No module named pip"
+    # The app's own lack of rights comes as an exception.
+    r"|^(?![\w.]+Error\b).*(?:permission denied|access is denied)",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"'([\w.-]+)'")

@@ -206,3 +206,17 @@ def test_a_name_that_only_begins_like_the_last_is_another_error(book, first, sec
 def test_an_error_with_a_message_is_answered_after_a_bare_one_of_its_type(book):
     error = "AssertionError: Torch not compiled with CUDA enabled"
     assert Conversation.begin(book, "AssertionError").take(book, error).evidence.error.text == error
+
+
+@pytest.mark.parametrize(
+    ("reply", "remark"),
+    [
+        ("it says permission denied", "command-failed"),
+        ("Access is denied.", "command-failed"),
+        ("PermissionError: [Errno 13] Permission denied: 'output/a.png'", "progress"),
+    ],
+)
+def test_a_command_that_is_denied_has_not_been_tried(book, reply, remark):
+    conversation = Conversation.begin(book, "ModuleNotFoundError: No module named 'cv2'").take(book, reply)
+    assert conversation.remarks[-1].kind == remark
+    assert bool(conversation.tried) == (remark == "progress")
