@@ -13,7 +13,7 @@ from fixbook.answer.generated.digest import digest_of
 from fixbook.answer.matches import fit_case
 from fixbook.answer.model import Answer, Match
 from fixbook.library import trials
-from fixbook.library.shelf import Shelf
+from fixbook.library.shelf import UNFINISHED_INDEX, Shelf
 from fixbook.settings import Settings, load_settings
 from fixbook_index.cases.index import CaseIndex
 from fixbook_index.encoders import Encoder, ModelUnavailable
@@ -141,7 +141,7 @@ class Fixbook:
     ) -> Answer:
         """The quick half of `ask`."""
         index = self.index  # First, as this takes up a new pack.
-        return conclude(
+        answer = conclude(
             evidence.model_copy(update={"notices": evidence.notices + self._shelf.age_notices}),
             index,
             apps=self._shelf.apps,
@@ -150,6 +150,10 @@ class Fixbook:
             votes=self.votes,
             ruled_out=ruled_out,
         )
+        if answer.verdict == "match":  # Then no case was missed.
+            notices = [each for each in answer.notices if each != UNFINISHED_INDEX]
+            return answer.model_copy(update={"notices": notices})
+        return answer
 
     def case_ids(self) -> list[str]:
         return list(self.index.ids)

@@ -27,7 +27,7 @@ from fixbook_kb.problems import BadInput, BrokenCase
 _log = logging.getLogger(__name__)
 _RECHECK_SECONDS = 1
 _MODEL_RETRY_SECONDS = 600
-_UNFINISHED = (
+UNFINISHED_INDEX = (
     "The index is still being built, so a case in quite other words may have been missed. "
     "It grows with each answer; `fixbook setup` finishes it at once."
 )
@@ -108,7 +108,7 @@ class Shelf:
                     self.settings.home, index, self._encoder, first=first, on_unsaved=self._note_unsaved
                 )
             index = self._index or index
-        return index, [_UNFINISHED] * index.lacks_vectors
+        return index, [UNFINISHED_INDEX] * index.lacks_vectors
 
     def refresh(self) -> None:
         """Load the model, and bring the indexes up to date now. From then on they are kept whole."""

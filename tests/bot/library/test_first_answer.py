@@ -49,3 +49,12 @@ def test_a_book_that_was_refreshed_finishes_the_index_and_keeps_it_whole(tmp_pat
     (book := own_book(tmp_path)).ask(REWORDED)
     book.refresh()
     assert book.ask(REWORDED).notices == [] and len(embedded) == 30 + 2
+
+
+def test_a_sure_answer_does_not_speak_of_the_unfinished_index(tmp_path, embedded):
+    write_case(tmp_path, "kettle", signatures=[{"pattern": "kettle is dry", "needs": ["os == linux"]}])
+    book = own_book(tmp_path)
+    evidence = book.examine("KettleError: the kettle is dry")
+    assert book.answer(evidence).notices
+    sure = book.answer(book.refine(evidence, facts={"os": "linux"}))
+    assert (sure.verdict, sure.notices) == ("match", [])
