@@ -1,7 +1,7 @@
 """How well drafts name the confirmed fix, and the fitting of the weights that decide it.
 
     python -m benchmarks.drafts          # scores the threads that were put aside
-    python -m benchmarks.drafts --fit    # writes kb/fixbook_kb/threads/conviction.json
+    python -m benchmarks.drafts --fit    # writes kb/fixbook_kb/threads/conviction.json, and cross-validates
 
 `fix_labels.jsonl` is model-labelled: for threads of the ROCm tracker, the comments that state a step which
 somebody who had the fault says ended it. Those that are not `put_aside` are fitted on, with the tracker's own
@@ -30,17 +30,13 @@ PRIOR = {
     "clear words": 2.0,
     "vague words": 0.8,
     "own finding": 0.5,
-    "more good news": 0.2,
     "step in the sentence": 0.5,
-    "tells of a change": 0.3,
     "short sentence": 0.4,
-    "short post": 0.2,
     "long post": -0.5,
     "said first": 0.3,
     "buried": -0.5,
     "thanks": 0.3,
     "credits advice": 0.3,
-    "hedges": -0.5,
     "yet to try": -1.5,
     "but": -0.5,
     "failure before": -0.2,
@@ -53,18 +49,19 @@ PRIOR = {
     "advised before": -0.5,
     "last word": 0.3,
     "goes on asking": -0.5,
-    "better news later": -0.2,
-    "near the end": 0.0,
     "congratulated": 1.0,
-    "own step": 0.0,
     "answers at once": 0.3,
     "step is far back": -0.5,
-    "in the opening post": 0.0,
-    "marked solved": 1.5,
+    "step is specific": 0.3,
+    "reporter ends well": 0.3,
+    "more success follows": 0.3,
+    "marked solved": 2.0,
 }
 PULL = 10.0
 CAUTION = 0.2  # A false confirmation costs more than a missed one.
+FOLDS = 8
 
+Rows = list[tuple[Mapping[str, bool], bool]]
 Labelled = list[tuple[Thread, list[int]]]
 
 
@@ -95,7 +92,7 @@ def claims_in(thread: Thread) -> list[tuple[int, Mapping[str, bool]]]:
     return claims
 
 
-def fit(rows: list[tuple[Mapping[str, bool], bool]]) -> dict[str, float]:
+def fit(rows: Rows) -> dict[str, float]:
     """Logistic regression, by Newton's method."""
     signs = np.array([[name == "bias" or each[name] for name in PRIOR] for each, _ in rows], dtype=float)
     right, prior = np.array([is_right for _, is_right in rows]), np.array(list(PRIOR.values()))
@@ -110,10 +107,30 @@ def fit(rows: list[tuple[Mapping[str, bool], bool]]) -> dict[str, float]:
     return {name: round(float(weight), 2) for name, weight in zip(PRIOR, weights, strict=True)}
 
 
-def score(threads: Labelled) -> str:
-    best = [(draft_thread(thread)[0].confirmed[:1], wanted) for thread, wanted in threads]
-    right = sum(fix.comment in wanted for fixes, wanted in best for fix in fixes)
-    called, solved = sum(len(fixes) for fixes, _ in best), sum(bool(wanted) for _, wanted in best)
+def cross_validated(threads: Labelled, rows: list[Rows]) -> list[list[int]]:
+    """Each thread's confirmed posts, by weights that were fitted without it."""
+    folds = [
+        fit([row for at, each in enumerate(rows) if at % FOLDS != fold for row in each])
+        for fold in range(FOLDS)
+    ]
+    return [confirmed_in(thread, folds[at % FOLDS]) for at, (thread, _) in enumerate(threads)]
+
+
+def confirmed_in(thread: Thread, weights: Mapping[str, float]) -> list[int]:
+    def weigh(_: Utterance, signs: Mapping[str, bool]) -> float:
+        return weights["bias"] + sum(weights[name] for name, holds in signs.items() if holds)
+
+    said = turns(thread)
+    faults = find_faults(thread, said)
+    attempts = find_attempts(thread, said, faults[0], faults, weigh=weigh)
+    return [each.turn.index for each in attempts if each.outcome == "confirmed"]
+
+
+def score(threads: Labelled, confirmed: list[list[int]]) -> str:
+    right = sum(
+        post in wanted for posts, (_, wanted) in zip(confirmed, threads, strict=True) for post in posts[:1]
+    )
+    called, solved = sum(map(bool, confirmed)), sum(bool(wanted) for _, wanted in threads)
     return (
         f"{len(threads)} threads: precision {right / called:.2f} ({right} of {called}), "
         f"recall {right / solved:.2f} ({right} of {solved})"
@@ -122,12 +139,16 @@ def score(threads: Labelled) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--fit", action="store_true", help="fit the weights, and score the threads fitted on")
+    parser.add_argument("--fit", action="store_true", help="fit the weights, and cross-validate them")
     threads = labelled(put_aside=not (wants_fit := parser.parse_args().fit))
     if wants_fit:
-        rows = [(signs, post in wanted) for thread, wanted in threads for post, signs in claims_in(thread)]
-        WEIGHTS_FILE.write_text(json.dumps(fit(rows), indent=2) + "\n", encoding="utf-8")
-    print(score(threads))
+        rows = [[(signs, post in wanted) for post, signs in claims_in(thread)] for thread, wanted in threads]
+        weights = fit([row for each in rows for row in each])
+        WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+        confirmed = cross_validated(threads, rows)
+    else:
+        confirmed = [[fix.comment for fix in draft_thread(thread)[0].confirmed] for thread, _ in threads]
+    print(score(threads, confirmed))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ MENDED = Pattern(
     r"(?:fix|update|release|version|patch)|^\W*(?:(?:i|i've|i have|just|it's|now) ){0,2}fixed\b(?! (?:it "
     r"|this )?by)"
     r"|\b(?:been|be|is|was|now|it's) (?:now |already )?(?:fixed|addressed|patched|resolved)(?! by \w+ing)"
-    r"|\bi(?:'ve| have)? (?:just )?(?:fixed|updated (?:the|it))|\bshould (?:work|be \w+) now"
+    r"|\bi(?:'ve| have)? (?:just )?(?:fixed|updated (?:the|it))|\bshould (?:work|be \w+) now|\bits fixed"
     r"|\b(?:try|pull|get|with|use) (?:with )?the (?:latest|newest)(?: (?:version|commit|code|update"
     r"|main))?\W*(?:$|and)"
 )
@@ -29,7 +29,8 @@ _THIS_ADDON = (
 _AND_RESTART = r"(?:,? (?:and |then )+(?:restart|reload|refresh|try|retry|test|check|run)\b.*)?\W*$"
 _NAMED = Pattern(
     r"(?i)^(?P<verb>update|upgrade|disable|remove|uninstall|delete|reinstall|install) (?:the |your )?"
-    r"[`\"']?(?P<name>[a-z][\w-]{3,60})[`\"']?(?P<word> (?:custom )?(?:nodes?|node pack|extension|plugin))?"
+    r"[`\"']?(?!nodes?\b)(?P<name>[a-z][\w-]{3,60})[`\"']?(?P<word> (?:custom )?(?:nodes?|node pack"
+    r"|extension|plugin))?"
 )
 _OF_VERB: dict[str, WayAction] = {
     **dict.fromkeys(["update", "upgrade"], "update-addon"),
@@ -59,7 +60,7 @@ def asks_to_update(step: str) -> bool:
 
 
 def _on_the_app(step: str, said: str, app: Profile) -> Action | None:
-    names = "|".join(map(re.escape, [app.name, *app.signs.names]))
+    names = "|".join(map(re.escape, [app.name, app.name.removesuffix("UI"), *app.signs.names]))
     the_app = rf"(?:(?:the|your) )?(?:{names}|web ?ui)(?![\w-])(?: itself| version| installation)?"
     is_old = (
         rf"(?i)\b(?:old|older|outdated) (?:version of )?{the_app}|{the_app} is (?:\w+ )?(?:old"
@@ -81,7 +82,7 @@ def _on_the_app(step: str, said: str, app: Profile) -> Action | None:
 
 def _on_an_addon(step: str, scene: ThreadScene) -> Action | None:
     if scene.addon:
-        name = re.escape(scene.addon)
+        name = "[-_ ]?".join(re.findall(r"[^\W_]+", scene.addon))
         this = rf"(?:{_THIS_ADDON}(?: {name})?|(?:the )?{name}(?: nodes?| folder)?)"
         if _says(rf"(?:update|upgrade|pull) {this}{_NEWEST}", step):
             return "update-addon", scene.addon

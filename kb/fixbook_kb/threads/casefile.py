@@ -17,10 +17,11 @@ from fixbook_kb.threads.drafting import Draft, DraftFix
 from fixbook_kb.threads.faults import read_text
 from fixbook_kb.threads.merging import addon_needed
 from fixbook_kb.threads.review import says_something
-from fixbook_kb.threads.safety import LINK_REMOVED, without_links
+from fixbook_kb.threads.safety import without_links
 from fixbook_kb.threads.signature import propose_signature
 
 HEADER = "# A draft, in strangers' words. Check each fix against its source before you accept it.\n"
+_MAX_UNCONFIRMED = 3
 _GENERATED = "# Worded by a language model. Its commands and its quotes were found in the thread.\n"
 
 
@@ -52,7 +53,8 @@ def case_text(draft: Draft) -> str:
     for fix in kept:
         ids.add((table := fix_table(fix, draft, taken=ids))["id"])
         quote = comment(f'Confirmed with: "{fix.quote}"') if fix.quote else ""
-        parts.append(f"\n[[fixes]]\n{quote}{tomli_w.dumps(table)}")
+        said = comment(f'Made from: "{fix.said}"') if fix.said not in (fix.quote or "") + fix.text else ""
+        parts.append(f"\n[[fixes]]\n{said}{quote}{tomli_w.dumps(table)}")
     if not kept:
         parts.append('\n[[fixes]]\nid = "fix"\nkind = "setting"\ntext = ""\noutcome = "suggested"\n')
     rest = [
@@ -65,15 +67,13 @@ def case_text(draft: Draft) -> str:
 
 def fixes_to_keep(draft: Draft) -> list[DraftFix]:
     """Beside a confirmed fix, loose talk would only be more for the reviewer to delete."""
+    usable = [fix for fix in draft.fixes if fix.step.is_usable]
     if not draft.confirmed:
-        return [fix for fix in draft.fixes if fix.step.is_worded] or list(draft.fixes[:1])
-    return [
-        fix
-        for fix in draft.fixes
-        if fix is draft.confirmed[0]
-        or fix.step.do
-        or (fix.outcome == "confirmed" and fix.step.is_worded and LINK_REMOVED not in fix.text)
-    ]
+        return usable[:_MAX_UNCONFIRMED] or list(draft.fixes[:1])
+    cures = [fix for fix in usable if fix.outcome == "confirmed"]
+    best = cures[0] if cures else draft.confirmed[0]
+    others = (fix for fix in usable if fix.step.do or (fix in cures and fix.commands))
+    return [best, *(fix for fix in others if fix is not best)]
 
 
 def fix_table(fix: DraftFix, draft: Draft, *, taken: set[str]) -> dict[str, Any]:

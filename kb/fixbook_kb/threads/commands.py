@@ -42,6 +42,25 @@ _IN_WORDS = Pattern(
 _SYSTEM_IN_WORDS = Pattern(
     r"\bsudo (?:apt|apt-get|dnf|yum) install (?:-y )?[a-z][\w.+-]*[\w+](?=[.,]? *$| and | fix| solv)"
 )
+_EXPORT_IN_WORDS = Pattern(r"\bexport [A-Z_][A-Z\d_]+=(?:\"[^\"]*\"|\S*[\w/])")
+# A name in capitals with an underscore is a variable, where a word in capitals may be any setting.
+_SETS_VARIABLE = Pattern(
+    r"(?:Set|Use|Add|Export"
+    r"|\w+ with) (?:the )?(?:env\w* )?(?:var\w* )?`?(?!COMMANDLINE_ARGS)([A-Z]+_[A-Z\d_]+)`?"
+    r"(?:=|(?: env\w*)?(?: var\w*)? to )[`\"]?([\w/:,.-]*\w)[`\"]*(?: env\w*)?(?: var\w*)?\.$"
+)
+_DEEDS = (
+    (r"export (\w+)=\$\{?\1\}?:(\S+)", r"Set the variable \1 so that it includes \2."),
+    (r"export (\w+)=\"?([^\s\"]+)\"?", r"Set the variable \1 to \2."),
+    (r"unset (\w+)", r"Remove the variable \1."),
+    (r"sudo usermod -a ?-?G ([\w,]+) \S+", r"Add your account to the group \1, then log out and in again."),
+    (
+        r"(?:sudo )?(?:apt|apt-get|dnf|yum) (?:-\S+ )*(?:remove|purge) (?:-\S+ )*([\w+.-]+)",
+        r"Remove the system package \1.",
+    ),
+    (r"(?:sudo )?rm (?:-\w+ )?(\S+)", r"Delete `\1`."),
+    (r"git (?:checkout|reset --hard) ([\da-f]{7,40})", r"Go back to the commit \1."),
+)
 _MAX_COMMAND = 600
 
 
@@ -60,13 +79,15 @@ def command_of(line: str, *, in_code: bool) -> str | None:
 def commands_within(sentence: str) -> list[str]:
     """Those between backticks, or else an install command among the words."""
     quoted = [command_of(span, in_code=True) for span in re.findall(r"`+([^`]{4,600})`+", sentence)]
-    bare = [found[0] for pattern in (_IN_WORDS, _SYSTEM_IN_WORDS) for found in pattern.finditer(sentence)]
+    patterns = (_IN_WORDS, _SYSTEM_IN_WORDS, _EXPORT_IN_WORDS)
+    bare = [found[0] for pattern in patterns for found in pattern.finditer(sentence)]
     return [*filter(None, quoted)] or bare
 
 
 def for_a_case(commands: list[str]) -> tuple[str, ...]:
     """Those that change something, with `python` for the writer's own interpreter."""
     written = [_portable(command) for command in commands if not _LOOKS.search(command)]
+    written = [command for command in written if not command.endswith((" install", " uninstall"))]
     if any(command.startswith("python -m pip") for command in written):
         written = [command for command in written if not _TO_PYTHON.search(command)]
     if all(command.startswith("cd ") for command in written):
@@ -74,5 +95,19 @@ def for_a_case(commands: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(written))
 
 
+def exports_in(instructions: list[str]) -> tuple[str, ...]:
+    """The command for a variable that is set in words."""
+    found = _SETS_VARIABLE.match(instructions[0]) if len(instructions) == 1 else None
+    return (f"export {found[1]}={found[2]}",) if found else ()
+
+
+def what_one_does(command: str) -> str | None:
+    return next(
+        (found.expand(text) for shape, text in _DEEDS if (found := re.fullmatch(shape, command))), None
+    )
+
+
 def _portable(command: str) -> str:
+    if command.endswith('"') and command.count('"') == 1:  # It closes a quotation of the whole command.
+        command = command[:-1]
     return re.sub(r'^set "?(\w+=[^"]*)"?$', r"export \1", _IS_PIP.sub("python -m pip ", command))

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from fixbook_kb.threads import cues, phrases
 from fixbook_kb.threads.cues import Success
-from fixbook_kb.threads.model import OPENING_POST
+from fixbook_kb.threads.sifting import is_specific
 from fixbook_kb.threads.speech import Utterance
+from fixbook_kb.threads.wording import instruction_in
 
 WEIGHTS_FILE = Path(__file__).with_name("conviction.json")
 
@@ -22,6 +23,7 @@ class Testimony:
     sentences: Sequence[str]
     good: list[int]  # The sentences with the news.
     after: Sequence[Utterance]  # Everybody's next posts.
+    last_of_reporter: Sequence[str]  # The sentences of their last comment.
     is_reporter: bool
     has_fault: bool  # They said so, here or earlier.
     has_advised: bool
@@ -55,17 +57,13 @@ def signs_of(told: Testimony, step: Utterance) -> dict[str, bool]:
         "clear words": strength == 4,
         "vague words": strength == 3,
         "own finding": any(map(cues.finds_own_cause, sentences)),
-        "more good news": len(told.good) > 1 and strength > 1,
         "step in the sentence": cues.tells_step(news),
-        "tells of a change": phrases.CHANGE.search(news),
         "short sentence": len(news) < 60,
-        "short post": len(turn.text) < 300,
         "long post": len(turn.text) > 700,
         "said first": best < 2,
         "buried": 2 < best < len(sentences) - 3,
         "thanks": phrases.GRATEFUL.search(turn.text),
         "credits advice": phrases.CREDITS_ADVICE.search(turn.text),
-        "hedges": phrases.HEDGE.search(news),
         "yet to try": phrases.YET_TO_TRY.search(turn.text),
         "but": phrases.CONTRAST.search(rest[: len(tail[0]) + 20]),
         "failure before": any(map(cues.failure, sentences[:best])),
@@ -78,13 +76,14 @@ def signs_of(told: Testimony, step: Utterance) -> dict[str, bool]:
         "advised before": told.has_advised,
         "last word": not later,
         "goes on asking": any("?" in each.text or any(map(cues.failure, each.sentences)) for each in later),
-        "better news later": any(_strength(said) == 4 for each in later for said in each.sentences),
-        "near the end": len(told.after) < 3,
         "congratulated": phrases.CONGRATULATES.search(reply),
-        "own step": step is turn,
         "answers at once": step.index == turn.index - 1,
         "step is far back": step.index < turn.index - 3,
-        "in the opening post": turn.index == OPENING_POST,
+        "step is specific": any(is_specific(instruction_in(said) or "") for said in step.sentences),
+        "reporter ends well": any(map(cues.success, told.last_of_reporter)),
+        "more success follows": any(
+            cues.success(said) is Success.CLEAR for each in told.after for said in each.sentences
+        ),
         "marked solved": told.is_solved and not later,
     }
     return {name: bool(holds) for name, holds in signs.items()}

@@ -6,17 +6,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from fixbook_kb.cases.model import Outcome
+from fixbook_kb.threads.causes import cause_of
 from fixbook_kb.threads.faults import ThreadFault, find_faults, printed_error, read_text, root_error
 from fixbook_kb.threads.model import OPENING_POST, Thread
-from fixbook_kb.threads.naming import cause_of, title_of
+from fixbook_kb.threads.naming import title_of
 from fixbook_kb.threads.outcomes import Attempt, find_attempts
 from fixbook_kb.threads.safety import redacted, safe_title, without_links
 from fixbook_kb.threads.scene import ThreadScene, scene_of
+from fixbook_kb.threads.sifting import is_specific
 from fixbook_kb.threads.signature import propose_signature
 from fixbook_kb.threads.speech import Utterance, turns
 from fixbook_kb.threads.steps import ThreadStep, step_of, update_step
 
 MAX_FIXES = 8
+_MAX_SAID = 400
 _RANK = {"confirmed": 0, "suggested": 1, "failed": 2}
 
 
@@ -27,6 +30,7 @@ class DraftFix:
     comment: int
     sources: tuple[str, ...]
     quote: str | None = None  # The words in which somebody confirms it.
+    said: str = ""  # The words that the step was made from.
 
     @property
     def text(self) -> str:
@@ -112,13 +116,13 @@ def _draft(thread: Thread, said: list[Utterance], fault: ThreadFault, faults: li
     cure = next((fix.step for fix in fixes if fix.outcome == "confirmed"), None)
     best = next((each for each in attempts if each.outcome == "confirmed"), None)
     advice = best.turn.sentences if best and best.witness is not best.turn else ()
-    error = _shown(printed_error(fault) or "") or None
+    error = _shown(printed_error(fault, thread.title) or "") or None
     heading = safe_title(thread.title) if is_first else ""
     return Draft(
         id=_id(error, heading, f"{thread.name.casefold()} {OPENING_POST if is_first else fault.post}"),
         title=title_of(heading, error, scene, cure) or safe_title(thread.name),
         error=error,
-        cause=cause_of(_around_cure(said, best), advice, scene, cure),
+        cause=cause_of(_around_cure(said, best), advice, error, scene, cure),
         fixes=fixes,
         sources=(source_of(thread, OPENING_POST if is_first else fault.post),),
         report=thread.post(fault.post).body,
@@ -133,13 +137,16 @@ def _fix(thread: Thread, attempt: Attempt, scene: ThreadScene) -> DraftFix:
     if not attempt.sentences:  # It confirms the change that closed the thread.
         return DraftFix(update_step(scene), attempt.outcome, index, (*sources, *_closer(thread)), quote)
     is_own = attempt.witness is attempt.turn
-    step = step_of(attempt.turn, attempt.sentences, scene, repo=thread.repo, is_own=is_own)
+    reply = attempt.witness.text if attempt.witness else ""
+    step = step_of(attempt.turn, attempt.sentences, scene, repo=thread.repo, is_own=is_own, reply=reply)
     is_loose = not (step.do or step.commands) and (not step.is_worded or ". " in step.text)
     if is_loose and attempt.witness and attempt.proof and not is_own:
         # Of several things that were proposed, the one who tried them says which it was.
         exact = step_of(attempt.witness, (attempt.proof,), scene, repo=thread.repo, is_own=True)
-        step = exact if exact.is_worded and len(exact.text.split()) > 1 else step
-    return DraftFix(step, attempt.outcome, index, sources, quote)
+        is_better = exact.do or exact.commands or is_specific(exact.text) or not step.is_worded
+        step = exact if exact.is_worded and is_better and len(exact.text.split()) > 1 else step
+    said = without_links(" ".join(dict.fromkeys(attempt.sentences)))[:_MAX_SAID].strip()
+    return DraftFix(step, attempt.outcome, index, sources, quote, said)
 
 
 def _closing_change(thread: Thread, scene: ThreadScene) -> Sequence[DraftFix]:
@@ -155,12 +162,18 @@ def _closer(thread: Thread) -> tuple[str, ...]:
 
 
 def _around_cure(said: list[Utterance], best: Attempt | None) -> list[str]:
-    """The sentences of the post with the cure, then those of the posts beside it."""
-    cure = best and best.turn
-    near = [turn for turn in said[1:] if cure and -1 <= turn.index - cure.index <= 2]
-    return [
-        sentence for turn in sorted(near, key=lambda turn: turn is not cure) for sentence in turn.sentences
+    """The sentences of the post with the cure, then those of the posts beside it and its writer's others."""
+    if not best:
+        return []
+    cure = best.turn
+    near = [
+        turn
+        for turn in said[1:]
+        if -1 <= turn.index - cure.index <= 2
+        or (turn.person == cure.person and abs(turn.index - cure.index) <= 4)
     ]
+    near.sort(key=lambda turn: abs(turn.index - cure.index))
+    return [sentence for turn in near for sentence in turn.sentences]
 
 
 def _shown(error: str) -> str:

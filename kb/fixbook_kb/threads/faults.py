@@ -3,21 +3,24 @@
 import re
 from dataclasses import dataclass, field
 
+from fixbook_kb.logs.errors.recognise import Weight, recognise
 from fixbook_kb.logs.model import Part, Reading, Report, Role
 from fixbook_kb.logs.read import read
 from fixbook_kb.threads import cues, phrases
 from fixbook_kb.threads.commands import command_of
 from fixbook_kb.threads.forms import plain_title
 from fixbook_kb.threads.model import OPENING_POST, Thread
+from fixbook_kb.threads.sifting import keywords
 from fixbook_kb.threads.speech import Utterance
 
 _MAX_FAULTS = 10
+_SHORT_POST = 40  # Lines.
 _MAY_HOLD_ERROR = re.compile(r"error|exception|fail|fatal|fault|abort|panic|cannot|unable|not found", re.I)
 _EXCEPTION = re.compile(r"(?:Error|Exception|error|fatal|ERROR)(?: \d+)?: ")
 # The log reader takes for an error whatever sounds like one. These are sentences, and a table's row.
 _NOT_PRINTED = re.compile(
-    r"\b(?:I|[Mm]y|[Ww]e)\b(?![/:])|\*\*|\]\(|^(?:but|and) |^[\w ]+: {3,}\S"
-    r"|^(?:[A-Za-z,]+ ){6,}(?:`.+`|[a-z]+:$)"
+    r"\b(?:I|[Mm]y|[Ww]e)\b(?![/:])|\*\*|\]\(|^(?:but|and) |^[\w ]+: {3,}\S| {3,}# "
+    r"|^(?:[A-Za-z,]+ ){6,}(?:`.+`|[a-z]+:$)|^[a-z]+ (?:there|it) is "
 )
 
 
@@ -50,11 +53,13 @@ def find_faults(thread: Thread, turns: list[Utterance]) -> list[ThreadFault]:
     return faults
 
 
-def printed_error(fault: ThreadFault) -> str | None:
+def printed_error(fault: ThreadFault, title: str) -> str | None:
     """A line that a program printed, since no other makes a signature."""
     others = (each.text for each in fault.reading.errors if each.role is Role.ERROR)
     for text in (fault.error, *others) if fault.error else ():
         line = re.sub(r"^`{3,}", "", text.strip().split("\n")[0])
+        if _is_incidental(line, title, fault.reading):
+            continue
         if not (_NOT_PRINTED.search(_EXCEPTION.split(line)[0]) or command_of(line, in_code=True)):
             return line
         quoted = (each for each in re.findall(r"`([^`]+)`", line) if len(each.split()) > 2)
@@ -74,6 +79,16 @@ def read_text(text: str) -> Reading:
 
 def root_error(reading: Reading) -> str | None:
     return reading.root.text if reading.root and reading.root.role is not Role.WARNING else None
+
+
+def _is_incidental(line: str, title: str, reading: Reading) -> bool:
+    """A mere word of failure: in a long log that the title does not point to, or in the title's own prose."""
+    failure = recognise(line)
+    if not failure or failure.weight > Weight.HINT:
+        return False
+    if line in title:
+        return not any(line in each.text and each.role is Role.ERROR for each in reading.lines)
+    return len(reading.lines) > _SHORT_POST and not keywords(line) & keywords(title)
 
 
 def _is_helper(turn: Utterance, reporter: str) -> bool:

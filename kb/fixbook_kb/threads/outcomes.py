@@ -12,6 +12,7 @@ from fixbook_kb.threads.conviction import Testimony, conviction, good_news, sign
 from fixbook_kb.threads.cues import Success
 from fixbook_kb.threads.faults import ThreadFault
 from fixbook_kb.threads.model import OPENING_POST, Thread
+from fixbook_kb.threads.sifting import keywords
 from fixbook_kb.threads.speech import Utterance
 from fixbook_kb.threads.wording import instruction_in
 
@@ -46,6 +47,7 @@ def find_attempts(
     }
     advice, advisers, is_solved = set(attempts), set(), thread.is_solved
     reporter = next(iter(fault.people))
+    last_word = next((turn.sentences for turn in reversed(turns[1:]) if turn.person == reporter), ())
     elsewhere = {person for each in faults if each is not fault for person in each.people}
     helpers = {turn.person for turn in turns if turn.staff or phrases.SPEAKS_AS_STAFF.search(turn.text)}
     for at, turn in enumerate(turns):
@@ -63,6 +65,7 @@ def find_attempts(
                 sentences,
                 good_news(sentences),
                 turns[at + 1 : at + 1 + _LOOK_AHEAD],
+                last_of_reporter=last_word,
                 is_reporter=turn.person == reporter,
                 has_fault=has_fault,
                 has_advised=turn.person in advisers,
@@ -203,7 +206,7 @@ def _follows(turn: Utterance, offer: Attempt, steps: list[str]) -> bool:
     own_commands = {command for _, command in turn.commands} - {command for _, command in offer.turn.commands}
     if offer.outcome == "failed" or for_a_case([*own_commands]):
         return False
-    repeats_it = len(turn.text) < 200 and _keywords(" ".join(steps)) & _keywords(offer.turn.text)
+    repeats_it = len(turn.text) < 200 and keywords(" ".join(steps)) & keywords(offer.turn.text)
     return not steps or bool(repeats_it)
 
 
@@ -224,11 +227,11 @@ def _step_that_failed(
 
 def _offer_meant(turn: Utterance, offers: list[Attempt]) -> Attempt | None:
     """The advice that a reply quotes, or whose author it names, or whose words it uses, or the latest."""
-    names, words = mentions(turn), _keywords(turn.text)
+    names, words = mentions(turn), keywords(turn.text)
 
     def fit(offer: Attempt) -> float:
         shared = len(
-            words & _keywords(" ".join([*offer.sentences, *(line for _, line in offer.turn.commands)]))
+            words & keywords(" ".join([*offer.sentences, *(line for _, line in offer.turn.commands)]))
         )
         return (
             3 * (offer.turn.index in turn.quoted)
@@ -251,7 +254,3 @@ def _is_taken_back(thread: Thread, later: list[Utterance], fault: ThreadFault) -
         if fault.error and any(fault.error[:80] in line and not line.startswith(">") for line in lines):
             return True
     return False
-
-
-def _keywords(text: str) -> set[str]:
-    return {word[:7] for word in re.findall(r"[a-z_]{6,}|\d+\.\d+", text.casefold())}

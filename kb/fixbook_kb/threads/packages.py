@@ -1,5 +1,6 @@
 """Steps that install or remove packages, whose commands say best what they do."""
 
+import re
 from functools import cache
 
 from fixbook_kb.advice.pip import PipCommand, parse_pip
@@ -8,10 +9,14 @@ from fixbook_kb.environment.versions import package_name
 from fixbook_kb.logs.patterns import Pattern
 
 _VERSIONED = Pattern(
-    r"(?i)\b(?:install|downgrade|upgrade|update|change|pin|use|revert"
+    r"(?i)\b(?:install|downgrade|upgrade|update|change|force|pin|use|revert"
     r"|roll back)\b[^.]{0,20}?`?\b([a-z][\w-]{2,40})`?"
     r"(?: version| package| library| back)*(?: from [\d.]+)?(?: to(?: version)? |=="
     r"| v?)`?(\d+\.\d+(?:\.\d+)?)\b"
+)
+_WANTED = Pattern(
+    r"(Install|Update|Upgrade) (?:the |your )?`?([A-Za-z][\w-]+)`?(?: package| library| module)?"
+    r"(?: manually| (?:with|via|through|using) pip3?| to the latest(?: version)?)?\.$"
 )
 _OF_THE_SYSTEM = Pattern(r"(?:sudo )?(?:apt|apt-get|dnf|yum|brew) install((?: [\w.+-]+)+)$")
 
@@ -25,8 +30,12 @@ def is_known_package(name: str) -> bool:
 
 
 def pinning_command(instructions: list[str]) -> tuple[str, ...]:
-    """For exact versions that are named in words. A build of torch needs more than its number."""
+    """For packages and versions that are named in words. A build of torch needs more than that."""
     named = [(package_name(each[1]), each[2]) for text in instructions for each in _VERSIONED.finditer(text)]
+    if not named and (found := _WANTED.match("".join(instructions[:1]))):
+        name = package_name(found[2])
+        is_safe = name in _known() and not re.search("torch|xformers", name)
+        return (f"python -m pip install {'-U ' * (found[1] != 'Install')}{name}",) if is_safe else ()
     if not named or not all(name in _known() and "torch" not in name for name, _ in named):
         return ()
     return (f"python -m pip install {' '.join(dict.fromkeys(map('=='.join, named)))}",)

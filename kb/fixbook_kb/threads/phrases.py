@@ -211,14 +211,13 @@ ASKS_FOR_FACTS = _words(
     r"|look(?:ing)? into"
     r"|take a look|investigat\w+"
 )
-CHANGE = _words(r"now|after|again|finally|any ?more|since then|once i")
 HINT = _words(
     r"works|worked|working|fix(?:ed|es)?|solved|resolved|success\w*|fine|gone|goes away|now"
     r"|(?<!be )able to|no longer"
     r"|sorry for (?:the noise|the trouble|that|bothering)|can (?:compile|build|run|use|train)|helped|solution"
+    r"|thanks?|thx|clos(?:e|ing)"
 )
 IS_FIXED = _words(r"(?:is|was|been|be|and) (?:fixed|resolved)")
-HEDGE = _words(r"i (?:think|believe|assume|guess|hope)|maybe|perhaps|should|so far|for now")
 YET_TO_TRY = _words(r"(?:will|'ll|going to) (?:\w+ )?(?:try|test|check|give)|no longer (?:have|own|use)")
 CONGRATULATES = _words(
     r"(?:glad|great|good|happy|nice) (?:to (?:hear|know|see)|that|it|you)|my pleasure|no (?:worries|problem)"

@@ -17,7 +17,8 @@ _PERSONAL = [
 _WORD = Pattern(r"[^\s,;:=()\[\]{}'\"`<>|!?*]+")
 _STABLE = Pattern(rf"[A-Za-z_][A-Za-z\d_]*(?:[.-][A-Za-z_][A-Za-z\d_]*)*(?:\.{_LIBRARY})?")
 _OWN_FILE = Pattern(
-    r"(?i)\.(?:png|jpe?g|webp|gif|bmp|tiff?|mp[34]|mov|mkv|webm|wav|npz|caption|safetensors|ckpt|gguf|pth?|bin"
+    r"(?i)\.(?:png|jpe?g|webp|gif|bmp|tiff?|mp[34]|mov|mkv|webm|wav|npz|caption|safetensors|ckpt|gguf|pth?"
+    r"|bin"
     r"|txt|json|toml|ya?ml|com|org|net|local|lan)$|(?:\d.*){5}"
 )
 

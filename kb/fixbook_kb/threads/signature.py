@@ -7,6 +7,12 @@ _MAX_LENGTH = 160
 _TYPE = re.compile(
     r"^(?:\[[\d\s.:,T-]{5,30}\]\s*)?(?:(?:[\w.]{0,80}(?:Error|Exception)|error|fatal|E):\s+)?", re.IGNORECASE
 )
+# Where and when a line was printed: a source file's line, a process, a device's address, a progress bar.
+_STAMP = re.compile(
+    r"^(?:.{0,200}?\.\w{1,4}:\d+(?::\d+)?: (?=(?:fatal )?error: )|\[[\w.-]*(?::\d+){2,}\] |(?:[pt]id:\w+ )+"
+    r"|\w+ [\da-f]{4}:[\da-f:.]{7}: |[\d.]{7,} [A-Z] |Thread \d+ \"[^\"]*\" (?=received)"
+    r"|\S+ \[[=>.]{5,}\].{0,100}?\d(?=[A-Z][a-z]+ ))|(?<=.{15}) \((?:Triggered internally|Agent handle).*"
+)
 _EMPTY_WORDS = {
     *(
         "a",
@@ -66,6 +72,7 @@ class ProposedSignature:
 
 def propose_signature(error: str) -> ProposedSignature:
     line = error.strip().split("\n")[0][:1000]
+    line = without_stamps(line) or line
     message = _TYPE.sub("", line)
     core = _first_sentence(message if len(message.split()) >= 4 else line)
     pieces, length = [], 0
@@ -82,6 +89,10 @@ def propose_signature(error: str) -> ProposedSignature:
         near_miss=" ".join([*start[: len(start) // 2], "something else went wrong"]),
         is_generic=bool(_GENERIC.search(line)),
     )
+
+
+def without_stamps(line: str) -> str:
+    return _STAMP.sub("", line).strip()
 
 
 def _first_sentence(message: str) -> str:

@@ -12,11 +12,12 @@ _REGULAR = """
     increase insert install launch limit load lower modify move open pass patch pick place point prepend
     pull purge re-download re-install reboot recompile reconnect recreate redownload reduce refresh reinstall
     reload remove rename replace resize restart restore revert roll rollback save select specify start switch
-    tick tighten turn uncheck uncomment uninstall untick unzip update upgrade use
+    tick tighten turn uncheck uncomment uninstall untick unzip update upgrade use verify wipe
 """
 _IRREGULAR = {
     "build": "building built",
     "choose": "choosing chose",
+    "keep": "keeping kept",
     "go back": "going_back went_back",
     "make sure": "making_sure made_sure",
     "pin": "pinning pinned",
@@ -33,9 +34,9 @@ _IRREGULAR = {
 }
 # What may stand before the verb of a step.
 _LEAD = (
-    r"(?:^\W*|[,:;] |\s[-—]+ |\b(?:by|after|once|try|tried|try to|try and|please|pls|just|simply|then|so"
-    r"|recommend"
-    r"|suggest|ended up|(?:had|have|has|needs?|needed|is|was|want|able|forgot|be sure) to|need|must|i"
+    r"(?:^\W*|[,:;] |\s[-—]+ |\b(?:by|after|once|(?:recommend|suggest|request)\w*(?: you)?(?: to)?|try"
+    r"|tried|try to|try and|please|pls|just|simply|then|so"
+    r"|ended up|(?:had|have|has|needs?|needed|is|was|want|able|forgot|be sure) to|need|must|i"
     r"|i've|i have"
     r"|(?:you|u) (?:can|could|should|may|might|(?:can|could|should) try)|if you|important\b.{0,60} to"
     r"|(?:confirm|found|note"
@@ -60,12 +61,18 @@ _TAIL = Pattern(
     r"|helped|solved"
     r"|fixed)\b.*"
     rf"|,? (?:the |my )?{_FAULT} (?:is |was |has )?(?:gone|disappeared|went away|solved|fixed|resolved)\b.*"
-    r"| (?:i (?:was|am) able|i (?:can|could) |(?:it|everything) (?:\w+ )?(?:works|worked|runs|ran)\b"
+    r"| (?:(?:i|we) (?:was|were|am) able|i (?:can|could) |(?:it|everything) (?:\w+ ){0,2}(?:works?|worked"
+    r"|runs|ran)\b"
     r"|if your issue).*"
     r"| (?:it )?(?:should|will|might) (?:work|help)\b.*| (?:and )?(?:to )?see if\b.*"
     r"| as (?:you )?suggested\b.*"
-    r"| (?:now )?(?:allows|allowed|lets) (?:me|you|us)\b.*| will (?!be\b)\w+ .*| (?:this|it) works\b.*"
-    r"| to (?:fix|solve|resolve) (?:it|this|the)\b.*",
+    r"| (?:now )?(?:allows|allowed|lets) (?:me|my|you|your|us)\b.*| will (?!be\b)\w+ .*| (?:this"
+    r"|it) works\b.*"
+    r"| to (?:fix|solve|resolve) (?:it|this|the)\b.*| (?:seems|appears|seemed) to\b.*|,? (?:please|but)\b.*"
+    r"|,? for (?:anyone|others|those)\b.*|,? and i (?:didn't|haven't|don't)\b.*| so \S+ is now\b.*"
+    r"|,? (?:like|as) (?:below|above|this|instructed|described)\W*$|,? for example\W*$| does (?:solve"
+    r"|fix)\b.*"
+    r"|, (?:the|it|this|that) (?:\w+ ){0,2}(?:is|was|seems|has|should)\b.*| \((?:i|my)\b[^)]*\)?",
     re.IGNORECASE,
 )
 _OPENING = Pattern(
@@ -86,17 +93,25 @@ _TRY_RELEASE = Pattern(
 _AS_A_NOUN = Pattern(
     r"(?i)\ban? (?:simple|fresh|clean|full|quick) (?=(?:up|down)grade|update|re-?install|reboot)"
 )
-_WITH_SETTING = Pattern(r"\b(?:with|using) (`[^`]+`|\w+=\S*\w|--[\w-]+|[\w-]+ v?\d+\.\d[\d.]*\b)")
+_WITH_SETTING = Pattern(
+    r"\b(?:with|using) (?:the (?:\w+ )?(?:option|flag|argument) )?(`[^`]+`|\w+=\S*\w|--[\w-]+"
+    r"|[\w-]+ v?\d+\.\d[\d.]*\b)"
+)
 _TRY = Pattern(
     r"\b[Tt]ry (?:with )?((?:(?:the|an?|another)\b|`|--)(?! ?(?:following|below|above|latest"
     r"|steps))[^?]{4,150})"
 )
+_AFRESH = Pattern(
+    r"(?i)\b(?:(?:do|did|doing|made|making|after|with) an? )?(?:fresh|clean) (?:re-?)?install\w*"
+)
+# A clause that describes the mistake. The step, if any, comes after it.
+_MISTAKE = Pattern(r"(?i)^.{0,60}\bi(?:'ve| have| had| was)? (?:used|using|\w+ed) (?:the |a )?wrong\b[^,]*, ")
 _PERSON = {"i am": "you are", "i'm": "you are", "i was": "you were", "i": "you", "my": "your", "me": "you"}
 
 
 def instruction_in(sentence: str) -> str | None:
     """None where the sentence holds no step."""
-    text = _AS_A_NOUN.sub("just ", plain(sentence))
+    text = _AS_A_NOUN.sub("just ", _MISTAKE.sub("", plain(sentence)))
     asked = _TRY_RELEASE.search(text)
     if asked and re.search(r"(?i)\b(?:you|please)\b", text[: asked.start()]):
         is_newer = re.search(r"(?i)latest|new|update", asked[0])
@@ -105,10 +120,12 @@ def instruction_in(sentence: str) -> str | None:
     if not found:
         if (release := _IN_RELEASE.search(text)) and not cues.failure(text):
             return f"Update to {release[1]} or later."
+        if _AFRESH.search(text) and cues.success(text):
+            return "Make a fresh install."
         # Without good news, "with X" names what fails.
         setting = _TRY.search(text) or (_WITH_SETTING.search(text) if cues.success(text) else None)
         return as_sentence(f"Use {_TAIL.sub('', setting[1])}") if setting else None
-    rest = re.sub(r"(?: (?:and|but|which|then))+$", "", _TAIL.sub("", text[found.end() :]))
+    rest = re.sub(r"(?: (?:and|but|which|then|to make|to get))+$", "", _TAIL.sub("", text[found.end() :]))
     if re.search(r"(?i)\b(?:after|once) (?:i )?$", text[: found.start(1)]):
         rest = re.split(r", (?!(?:and |then )?\w+(?:ing|ed) )(?=\S+ )", rest)[
             0
@@ -118,7 +135,10 @@ def instruction_in(sentence: str) -> str | None:
         found[1].lower()
     ].startswith(("re", "update")):
         return None
-    condition = re.match(r"(?i)(?:if|for|on|in) [^,]{3,80}, ", text[: found.start(1)])
+    condition = re.match(
+        r"(?i)(?:if|for|on|in) (?!(?:my|me|now|other|any|those|fact|the end))[^,]{3,80}, ",
+        text[: found.start(1)],
+    )
     return as_sentence(f"{condition[0] if condition else ''}{_bases()[found[1].lower()]}{rest}")
 
 
@@ -184,7 +204,8 @@ def _step() -> re.Pattern[str]:
 @cache
 def _next_step() -> re.Pattern[str]:
     return re.compile(
-        rf"(?ai)((?:,| and| or| then) (?:then |also )?)(?:i )?(?:also |then )?({_verbs()})\b(?![\w-])"
+        rf"(?ai)((?:,| and| or| then) (?:then |also )?)(?:i )?(?:also |then "
+        rf"|manually )?({_verbs()})\b(?![\w-])"
     )
 
 

@@ -25,6 +25,11 @@ NOISE = [
     "Failed to load the optional upscaler",
     "",
 ]
+INVENTORY = [
+    "No LSB modules are available.",
+    "Error correction support:   0",
+    "Capabilities: <access denied>",
+]
 PREFIXES = [
     "",
     "> ",
@@ -314,3 +319,8 @@ def test_the_line_that_a_sentence_announces_is_an_error_whatever_its_words():
     result = reading("When I press start it says:", "Backend went away")
     assert (result.root.text, result.prose) == ("Backend went away", "When I press start it says:")
     assert reading("When I press start it says:", "Loading weights from disk").root is None
+
+
+@pytest.mark.parametrize("row", INVENTORY)
+def test_a_row_from_a_tool_that_lists_the_machine_is_no_error(row):
+    assert not read(Report((Part(f"```\n{row}\n```"),))).errors

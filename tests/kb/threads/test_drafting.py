@@ -152,9 +152,7 @@ def test_a_complete_draft_is_a_valid_case_with_the_machine_beside_it():
     [draft] = draft_thread(thread(ADVICE, ("ann", "That worked!"), body=body))
     text = case_text(draft)
     case = Case.model_validate(tomllib.loads(text))
-    assert list(lint_case(case, file_stem=draft.id, ids=[], link_hosts=[], apps=bundled_apps())) == [
-        "cause: still to be written"
-    ]
+    assert list(lint_case(case, file_stem=draft.id, ids=[], link_hosts=[], apps=bundled_apps())) == []
     assert '"os == windows"' in text and case.conditions == []
 
 

@@ -1,5 +1,6 @@
 """What a draft makes of people's words: steps, commands, titles and causes."""
 
+import re
 import tomllib
 
 import pytest
@@ -14,6 +15,7 @@ from fixbook_kb.threads.model import Comment, Resolution, Thread
 from fixbook_kb.threads.readers import thread_from_github
 from fixbook_kb.threads.review import review_problems
 from fixbook_kb.threads.safety import LINK_REMOVED, without_links
+from fixbook_kb.threads.signature import propose_signature
 from fixbook_kb.threads.wording import instruction_in
 from tests.kiln import issue
 
@@ -197,3 +199,58 @@ def test_the_command_that_failed_is_not_offered_as_the_fix():
 )  # fmt: skip
 def test_a_signature_is_made_of_a_printed_line(body, error):
     assert draft_thread(Thread(repo="acme/kiln", number=1, title="Help", body=body))[0].error == error
+
+
+@pytest.mark.parametrize(
+    ("advice", "cause"),
+    [
+        ("New transformers version caused this issue. Try lowering the heat.", "It is caused by new transformers version."),
+        ("You can set `KILN_HOME` to `/opt/kiln`.", "ComfyUI-Pottery does not find files that it needs, because KILN_HOME does not name their folder."),
+        ("You need to add --lowvram", "It happens when the program is started without `--lowvram`."),
+        ("Could you try clay 1.2?", "It goes away with clay 1.2, so the installed version is at fault."),
+        ("Try disabling the preview.", "It happens while the preview is on."),
+        ("Try `rm -r ~/.kiln/cache`", "Stale or damaged files in a cache are used again."),
+        ("Try firing again tomorrow with a smaller pot.", None),
+        ("The problem is that we would need more time. Try renaming the second file.", None),
+    ],
+)  # fmt: skip
+def test_a_cause_is_stated_or_follows_from_the_cure_or_is_left_open(advice, cause):
+    assert drafted(("bo", advice), THANKS).cause == cause
+
+
+@pytest.mark.parametrize(("advice", "is_told"), [("Update ComfyUI.", True), ("I just pushed a fix.", False)])
+def test_the_history_of_a_name_is_told_only_where_it_agrees_with_the_cure(advice, is_told):
+    posts = [Comment(author=who, body=text) for who, text in (("bo", advice), THANKS)]
+    body = "ModuleNotFoundError: No module named 'node_helpers'"
+    thread = Thread(
+        repo="acme/ComfyUI-Pottery", number=1, title="Help", body=body, author="ann", comments=posts
+    )
+    assert ("`node_helpers` came" in draft_thread(thread)[0].cause) == is_told
+
+
+@pytest.mark.parametrize(
+    ("advice", "text"),
+    [
+        ("You need to uninstall kiln-pro. And you need to uninstall it because it is old.", "Uninstall kiln-pro."),
+        ("Try lowering the heat. Please run it and share the output.", "Lower the heat."),
+        ("Try `sudo apt purge kiln-firmware`", "Remove the system package kiln-firmware."),
+        ("You need to install einops.", "Install the Python package einops."),
+        ("This is fixed in v1.6.1.", "Update ComfyUI-Pottery."),
+    ],
+)  # fmt: skip
+def test_a_step_says_one_thing_and_keeps_the_speakers_words_beside_it(advice, text):
+    draft = drafted(("bo", advice), THANKS)
+    assert draft.confirmed[0].text == text
+    assert f'# Made from: "{advice[:20]}' in case_text(draft)
+
+
+@pytest.mark.parametrize(
+    ("seen", "elsewhere"),
+    [
+        ("t.c:14:10: error: use of undeclared identifier 'pot'", "a.cpp:1:2: error: use of undeclared identifier 'pot'"),
+        ("Memory access fault by GPU node-1 (Agent handle: 0x2308090) on address (nil).", "Memory access fault by GPU node-1 (Agent handle: 0x75d8c)"),
+        ("pid:15 tid:0x76d2 Failed to get segment id", "pid:9 tid:0x11 Failed to get segment id"),
+    ],
+)  # fmt: skip
+def test_a_signature_leaves_out_where_the_line_was_printed(seen, elsewhere):
+    assert re.search(propose_signature(seen).pattern, elsewhere)

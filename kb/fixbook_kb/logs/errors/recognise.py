@@ -40,7 +40,7 @@ EXCEPTION = Pattern(
 )
 _LABEL = Pattern(
     r"(?:^|[\s:\[])(?:error|fatal|critical|panic|exception)(?: [a-z]{0,3}\d+| #\d+)?\]?[:：!]"
-    r"|^(?:\W{0,6}(?:error|exception|fatal)\b(?![_=.|-]| (?:rate|code|message|report)))|^npm err"
+    r"|^(?:\W{0,6}(?:error|exception|fatal)\b(?![_=.|-]| (?:rate|code|message|report|correction)))|^npm err"
 )
 _WARNING = Pattern(r"warning(?:\]|\[|:|!| \[)|^\W{0,6}warn(?:ing)?\b")
 _NOTHING_FOUND = Pattern(r"\bno [\w .-]{1,40} (?:found|available|detected)\b")
@@ -60,6 +60,7 @@ _ASIDES = (
 )
 _INVENTORY = Pattern(
     r"(?:version[^:]{0,30}: |^|\] )(?:could not collect|not installed|not found)\b(?: \(na\))?$"
+    r"|^no lsb modules|^capabilities: <access denied>|^dev(?:cap|ctl)2?: "  # From lsb_release and lspci.
 )
 _COMPILER = Pattern(r"\berror [a-z]{1,3}\d{3,4}:")
 _SHELL = Pattern(r"\S{1,200}\.sh: (?:line )?\d+: ")
