@@ -41,7 +41,7 @@ def test_a_trainers_refusal_becomes_a_step_on_its_option(book, error, words):
         ("Up to 4 images are supported.", "from the Lantern Blur node, so that it gets at most 4"),
         ("The wick is wet. Please choose a drier wick.", 'advises: "choose a drier wick"'),
         ("The wick and the flame disagree.", "In the Lantern Blur node, change the input"),
-        ("Input batch is empty.", "why the node before the Lantern Blur node gives nothing"),
+        ("Input batch is empty.", "Follow the wire back from the Lantern Blur node"),
         ("Cannot merge: VAE architectures differ", "must be for the same base model"),
         ("To blur, you need to install 'ComfyUI Wick Pack'", 'Install "ComfyUI Wick Pack"'),
     ],
