@@ -19,7 +19,7 @@ MENDED = Pattern(
     r"|main))?\W*(?:$|and)"
 )
 _NEWEST = (
-    r"(?: to (?:the )?(?:very )?(?:latest|newest|last|nightly)(?: \w+)?| again| first| now| the \w+ time"
+    r"(?: to (?:the )?(?:very )?(?:latest|newest|last)(?: \w+)?| again| first| now| the \w+ time"
     r"| (?:via|through|in|with|from|using) .*)?"
 )
 _THIS_ADDON = (
@@ -29,7 +29,8 @@ _THIS_ADDON = (
 _AND_RESTART = r"(?:,? (?:and |then )+(?:restart|reload|refresh|try|retry|test|check|run)\b.*)?\W*$"
 _NAMED = Pattern(
     r"(?i)^(?P<verb>update|upgrade|disable|remove|uninstall|delete|reinstall|install) (?:the |your )?"
-    r"[`\"']?(?!nodes?\b)(?P<name>[a-z][\w-]{3,60})[`\"']?(?P<word> (?:custom )?(?:nodes?|node pack"
+    r"[`\"']?(?!(?:nodes?|all|any|other|this|that|these|those|every|each|some"
+    r"|custom)\b)(?P<name>[a-z][\w-]{3,60})[`\"']?(?P<word> (?:custom )?(?:nodes?|node pack"
     r"|extension|plugin))?"
 )
 _OF_VERB: dict[str, WayAction] = {
@@ -63,7 +64,7 @@ def _on_the_app(step: str, said: str, app: Profile) -> Action | None:
     names = "|".join(map(re.escape, [app.name, app.name.removesuffix("UI"), *app.signs.names]))
     the_app = rf"(?:(?:the|your) )?(?:{names}|web ?ui)(?![\w-])(?: itself| version| installation)?"
     is_old = (
-        rf"(?i)\b(?:old|older|outdated) (?:version of )?{the_app}|{the_app} is (?:\w+ )?(?:old"
+        rf"(?i)\b(?:old|older|outdated) (?:version of )?{the_app}|{the_app} (?:is|being) (?:\w+ )?(?:old"
         rf"|out ?(?:of )?date)"
     )
     if _says(rf"(?:update|upgrade) {the_app}{_NEWEST}", step) or (not step and re.search(is_old, said)):

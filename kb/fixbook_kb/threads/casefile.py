@@ -69,6 +69,7 @@ def fixes_to_keep(draft: Draft) -> list[DraftFix]:
     """Beside a confirmed fix, loose talk would only be more for the reviewer to delete."""
     usable = [fix for fix in draft.fixes if fix.step.is_usable]
     if not draft.confirmed:
+        usable.sort(key=lambda fix: (fix.outcome == "failed", not (fix.step.do or fix.commands)))
         return usable[:_MAX_UNCONFIRMED] or list(draft.fixes[:1])
     cures = [fix for fix in usable if fix.outcome == "confirmed"]
     best = cures[0] if cures else draft.confirmed[0]

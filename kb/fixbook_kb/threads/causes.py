@@ -50,7 +50,7 @@ _NAME = (
     r"|previous)\b)"
 )
 _WORD = rf"{_NAME}[\w`\"+.-]*[\w`\"+]"
-_THING = rf"(?:the |your )?(?P<name>{_WORD}(?: {_WORD}){{0,3}}?)"
+_THING = rf"(?:the |your )?(?P<name>{_WORD}(?: {_WORD}){{0,5}}?)"
 _END = r"(?: \(.*| (?:in|from|via|with|using|and) .*|,.*)?\.(?: |$)"
 _VERSION = r"(?:(?:back )?to |version )*v?(?P<version>\d+(?:\.\d+)+)"
 _SHOWN_BY_WORDS = (
@@ -109,6 +109,14 @@ _SHOWN_BY_WORDS = (
         r"(?:Remove (?=the system package)"
         r"|Uninstall )(?P<name>(?:the system package )?[a-zA-Z][\w+.-]{3,}\w)\.$",
         "It happens while {name} is installed.",
+    ),
+    (
+        r"Make a fresh install|Re-?install [A-Z][\w-]+(?: from scratch| completely)?\.$",
+        "Something in the old installation is at fault, since a fresh one works.",
+    ),
+    (
+        r"Update (?P<name>[A-Z][\w-]+) and (?P<other>[A-Z][\w-]+)\.$",
+        "The installed version of {name} or of {other} is out of date.",
     ),
     (r"(?:Delete|Clear|Remove) .{0,40}\bcache\b", "Stale or damaged files in a cache are used again."),
     (rf"(?:Disable|Turn off|Untick|Uncheck) {_THING}{_END}", "It happens while {the}{name} is on."),

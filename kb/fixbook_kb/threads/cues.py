@@ -16,10 +16,14 @@ class Success(IntEnum):
 @lru_cache(maxsize=4096)
 def success(sentence: str) -> Success:
     if sentence.rstrip(" )").endswith(("?", "？")):
-        return Success.NONE
+        # News may lead up to a question: "it works, but why?"
+        news = re.match(
+            r"(?i)(?!(?:is|does|did|has|have|can|do|are)\b)([^?]+), (?:but )?(?:what|why|how)\b", sentence
+        )
+        return success(news[1]) if news else Success.NONE
     if not sentence.isascii() and phrases.SUCCESS_ELSEWHERE.search(sentence):
         return Success.CLEAR
-    return max(map(_success_of_clause, phrases.CLAUSE.split(sentence)))
+    return max(map(_success_of_clause, phrases.CLAUSE.split(sentence.replace('"', ""))))
 
 
 def _success_of_clause(clause: str) -> Success:

@@ -82,13 +82,11 @@ def root_error(reading: Reading) -> str | None:
 
 
 def _is_incidental(line: str, title: str, reading: Reading) -> bool:
-    """A mere word of failure: in a long log that the title does not point to, or in the title's own prose."""
-    failure = recognise(line)
-    if not failure or failure.weight > Weight.HINT:
-        return False
-    if line in title:
-        return not any(line in each.text and each.role is Role.ERROR for each in reading.lines)
-    return len(reading.lines) > _SHORT_POST and not keywords(line) & keywords(title)
+    """A mere word of failure: in the title's own prose, or in a long log that the title does not point to."""
+    weight = failure.weight if (failure := recognise(line)) else Weight.MESSAGE
+    if line in title and not any(line in each.text for each in reading.lines):
+        return weight <= Weight.COMPLAINT and not _EXCEPTION.search(line)
+    return weight <= Weight.HINT and len(reading.lines) > _SHORT_POST and not keywords(line) & keywords(title)
 
 
 def _is_helper(turn: Utterance, reporter: str) -> bool:

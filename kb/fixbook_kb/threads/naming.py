@@ -14,6 +14,11 @@ from fixbook_kb.threads.steps import ThreadStep
 _MAX_MESSAGE = 90
 _MODULE = Pattern(r"No module named '?([\w.]*\w)")
 _IMPORT = Pattern(r"cannot import name '?(\w+)'?(?: from '?([\w.]*\w))?")
+_COURTESY = Pattern(
+    r"(?i)^(?:(?:please )?help(?: me)?[,:!.]+ |(?:is )?anyone (?:else )?(?:getting|having) |i (?:get|got"
+    r"|have) "
+    r"(?=an? |the )|i (?=can'?t|cannot))|(?: for me)?[\s,]*(?:please )?(?:\bhelp(?: me)?)?[\s.!]*$"
+)
 _LIKE_A_LOG = Pattern(
     r"(?i)\w(?:Error|Exception)\b|traceback|\.py\b|[\\?？]|\b(?:help|pls|please|i|my|me)\b|error:"
 )
@@ -23,9 +28,7 @@ def title_of(thread_title: str, error: str | None, scene: ThreadScene, cure: Thr
     own = safe_title(plain_title(thread_title))
     subject = scene.subject
     if not error:
-        own = re.sub(
-            r"(?i)^(?:please )?help(?: me)?[,:!.]+ |[\s,]*(?:please )?(?:help(?: me)?)?[\s.!]*$", "", own
-        )
+        own = _COURTESY.sub("", own)
         # A title in an add-on's tracker takes the add-on for granted.
         is_unnamed = says_something(own) and scene.addon and scene.addon.casefold() not in own.casefold()
         return f"{scene.addon}: {own}" if is_unnamed else _capital(own)

@@ -22,6 +22,7 @@ _WITH_NEWER = Pattern(
     r"(?i)\b(?:with|in|on) (?:the |an? )?(?:more |most )?(?:new(?:er|est)?|latest|recent|last) (?:\S+ )?"
     r"(?:version|release|update|commit|build)"
 )
+_NO_NAMES = ("all", "any", "other", "it", "this", "that", "these", "at", "from", "latest", "everything")
 _WORDS: dict[WayAction, str] = {
     "update-app": "Update {}.",
     "update-addon": "Update {}.",
@@ -67,6 +68,7 @@ _CUES: tuple[tuple[StepKind, str], ...] = (
         "driver-or-system",
         r"^install (?:the )?`?(?:lib[\w+.-]+|[\w+.-]+-dev(?:el)?|mesa\S*|ffmpeg|git)\b(?!-)",
     ),
+    ("rebuild-environment", r"^re-?install \S+ from scratch"),
     ("roll-back-app", r"^(?:downgrade|revert|roll ?back|go back)"),
 )
 
@@ -142,7 +144,9 @@ def typed_step(
     named = re.match(r"(?i)(\w+) (?:the |your |to )*`?([a-z][\w.-]*\w)", text)
     kind = kind or _kind_of(text, commands, named)
     is_of_profile = kind in ("update-app", "update-addon", "disable-addon", "rebuild-environment")
-    target = (named[2] if named else scene.subject) if is_of_profile else None
+    is_name = named and named[2].lower() not in _NO_NAMES and kind != "rebuild-environment"
+    own = None if kind == "disable-addon" else scene.subject
+    target = (named[2] if named and is_name else own) if is_of_profile else None
     return ThreadStep(text, kind, commands, target=target, is_worded=is_worded)
 
 

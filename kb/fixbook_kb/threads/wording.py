@@ -106,6 +106,15 @@ _AFRESH = Pattern(
 )
 # A clause that describes the mistake. The step, if any, comes after it.
 _MISTAKE = Pattern(r"(?i)^.{0,60}\bi(?:'ve| have| had| was)? (?:used|using|\w+ed) (?:the |a )?wrong\b[^,]*, ")
+_NEEDED = Pattern(
+    r"(?i)\b(?:you(?:'ll| will)? need|only (?:works?|compatible) with|works? only with) "
+    r"(?!to\b|it\b|that\b|any|more|help|further)([^,;?]{4,120})(?:[,;]|$)"
+)
+_MUST_BE = Pattern(
+    r"(?i)((?!it\b|this\b|that\b|there\b|you\b|i\b|we\b)(?:[\w`.-]+ ){0,5}[\w`.-]+) (?:must|(?:has|have"
+    r"|needs?) to) be "
+    r"(?!\w+ed\b(?! (?:in|to) ))([^;?]{3,120})$"
+)
 _PERSON = {"i am": "you are", "i'm": "you are", "i was": "you were", "i": "you", "my": "your", "me": "you"}
 
 
@@ -120,6 +129,11 @@ def instruction_in(sentence: str) -> str | None:
     if not found:
         if (release := _IN_RELEASE.search(text)) and not cues.failure(text):
             return f"Update to {release[1]} or later."
+        if needed := _NEEDED.search(text):
+            return as_sentence(f"Use {_TAIL.sub('', needed[1])}")
+        if rule := _MUST_BE.match(text):
+            verb = "are" if re.search(r"[^s]s$| and ", rule[1]) else "is"
+            return as_sentence(f"Make sure that {_uncapitalised(rule[1])} {verb} {_TAIL.sub('', rule[2])}")
         if _AFRESH.search(text) and cues.success(text):
             return "Make a fresh install."
         # Without good news, "with X" names what fails.
@@ -136,7 +150,8 @@ def instruction_in(sentence: str) -> str | None:
     ].startswith(("re", "update")):
         return None
     condition = re.match(
-        r"(?i)(?:if|for|on|in) (?!(?:my|me|now|other|any|those|fact|the end))[^,]{3,80}, ",
+        r"(?i)(?:if|for|on|in) (?!(?:my|me|now|other|any|those|fact|the end|you (?:are talk|mean|haven)"
+        r"|that|so\b))[^,]{3,80}, ",
         text[: found.start(1)],
     )
     return as_sentence(f"{condition[0] if condition else ''}{_bases()[found[1].lower()]}{rest}")
@@ -159,6 +174,10 @@ def as_sentence(text: str) -> str:
     text = re.sub(r"(?: (?:with|using|by|via|like this|as follows|like so))+$", "", "".join(pieces))
     is_name = re.match(r"\w*[_.\d]\w", text)
     return f"{text if is_name else text[:1].upper() + text[1:]}."
+
+
+def _uncapitalised(words: str) -> str:
+    return re.sub(r"^(?:The|Your|All|Both)\b", lambda word: word[0].lower(), words)
 
 
 def _is_a_verb(text: str, found: re.Match[str]) -> bool:

@@ -38,6 +38,7 @@ def outcomes(*posts):
         "That fixed it!",
         "Thanks, it runs fine now.",
         "The error is gone.",
+        "Thanks, it does work, what is the reason for this?",
         "I don't get the error anymore.",
     ],
 )

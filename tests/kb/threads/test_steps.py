@@ -60,6 +60,9 @@ def cure(advice):
         ("Could you try setting 0.5 as the weight?", "Set 0.5 as the weight."),
         ("A simple upgrade to 18.04 seems to have worked for me.", "Upgrade to 18.04."),
         ("Can you try again?", None),
+        ("You need the SDXL VAE here.", "Use the SDXL VAE here."),
+        ("The width must be divisible by 64.", "Make sure that the width is divisible by 64."),
+        ("This needs to be fixed upstream.", None),
     ],
 )
 def test_words_become_an_instruction(said, step):
