@@ -21,12 +21,14 @@ _COMPLAINTS = {
     r"|complain\w*|refus\w+|reject\w*|denied|invalid|unsupported|incompatib\w+|mismatch\w*|conflict\w*"
     r"|corrupt\w*|timeout|times out|reconnecting|nothing (?:\w+ )?(?:works|happens|generates|renders))\b"
     rf"|{_NOT}(?:start|launch|open|load|run|work|install|import|build|compil|train|generat|download|connect"
-    r"|update|support|compatible|reach|access|use)",
+    r"|update|support|compatible|reach|access|use|initiali|allocat|read|sav|finish|get past)"
+    r"|\b(?:saying|blows up|chokes)\b",
     "unsupported": rf"unsupported|incompatib|too (?:old|new)|{_NOT}(?:support|compatible)",
     "warns": r"warn|notice|prints|\b(?:says|console|ignore|worry|message|popup|pops up)\b",
     "memory": r"memory|\b(?:v?ram|oom|allocat\w+|pag(?:e|ing) ?file|space)\b",
     "slow": r"slow|stuck|freez|froze|forever|crawl|\b(?:hangs?|hanging|sits|sitting|stalls?|s/it"
-    r"|(?:\d+ ?)?(?:minutes|mins?|hours?|hrs|days|seconds))\b",
+    r"|(?:\d+ ?)?(?:minutes|mins?|hours?|hrs|days|seconds))\b"
+    rf"|{_NOT}(?:finish|end|advanc|mov|progress)",
     "absent": r"missing|disappear|\b(?:gone|empty|red|nowhere|null|undefined|0|zero"
     r"|no (?:\w+ )?(?:data|images|module|samples))\b|\b(?:there(?: is|.s| are)|finds|sees|has) no"
     rf"|{_NOT}(?:find|found|see|show|display|appear|detect|list|recogni|exist|availab)",
