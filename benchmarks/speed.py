@@ -107,7 +107,8 @@ def cold(folder: Path) -> None:
     print(f"A 30 kB log, whole process. The plain recipe: {theirs}")
     for name, cost in zip(("a known error", "an unknown error"), ours, strict=True):
         faster, smaller = theirs.seconds / cost.seconds, theirs.megabytes / cost.megabytes
-        print(f"  {name}: {cost}; {faster:.1f} times faster, {smaller:.1f} times less memory")
+        lighter = f"{theirs.cpu_seconds / cost.cpu_seconds:.1f} times less CPU time"
+        print(f"  {name}: {cost}; {faster:.1f} times faster, {lighter}, {smaller:.1f} times less memory")
 
 
 def lookalike(data: bytes, mark: str) -> str:
