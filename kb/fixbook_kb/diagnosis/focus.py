@@ -21,6 +21,7 @@ FAILED_TO_LOAD = Pattern(
 )
 # An add-on that goes on without one of these has lost nothing that most people use.
 _SPEED_UP = Pattern(r"(?:named '|requires )(?:triton|sageattention|flash_attn|xformers|apex|deepspeed)\b")
+_ASKS_FOR_SPEED_UP = Pattern(r"(?i)triton|sage.?att|flash|xformers|apex|deepspeed|compile")
 _LATER, _NOT_LOADED, _RAISED, _OTHER, _REMARK, _NOTHING = range(6)
 
 
@@ -78,6 +79,8 @@ def focused(reading: Reading) -> Reading:
     announcements = [line for line in reading.lines if FAILED_TO_LOAD.search(line.text)]
     not_loaded = {addon_in(line.text) for line in announcements} - {None}
 
+    wants_speed_up = not is_later and _ASKS_FOR_SPEED_UP.search(reading.prose)
+
     def importance(index: int) -> int:
         error = reading.errors[index]
         if error.line > starts.get(error.file, 0):
@@ -85,7 +88,7 @@ def focused(reading: Reading) -> Reading:
             return _REMARK if error.role is Role.WARNING else _LATER if is_grave else _OTHER
         is_announced = error.role is Role.ERROR and any(line.error == index for line in announcements)
         is_not_loaded = is_announced or not_loaded.intersection(frame.name for frame in stacks.get(index, []))
-        is_idle = _SPEED_UP.search(error.text) and (is_later or not reading.prose)
+        is_idle = _SPEED_UP.search(error.text) and not wants_speed_up
         if is_idle and not is_not_loaded and not FAILED_TO_LOAD.search(error.text):
             return _NOTHING
         if error.role is Role.WARNING:

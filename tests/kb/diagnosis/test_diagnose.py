@@ -130,6 +130,21 @@ def test_a_speed_up_that_the_start_went_without_is_no_part_of_a_later_fault():
 
 
 @pytest.mark.parametrize(
+    ("words", "error"),
+    [
+        ("pls help", "wick"),
+        ("some of my nodes are gone since today", "wick"),
+        ("why does it keep saying that about triton?", "triton"),
+    ],
+)
+def test_words_beside_a_log_bring_up_a_speed_up_only_if_they_speak_of_it(words, error):
+    log = BANNER + CAUGHT + failed_import("Lantern", "NameError: name 'wick' is not defined") + STARTED
+    reading = focused(read(collect(text=words, files=[("start.log", log.encode())])))
+    errors = [fault.error for fault in diagnose(reading, "comfyui").faults]
+    assert error in errors[-1]
+
+
+@pytest.mark.parametrize(
     ("ending", "stage", "addons"),
     [
         ("[Lantern] The lamps are missing, stopping.\n", "start", [("Lantern", "last")]),
