@@ -218,3 +218,12 @@ def test_an_edited_file_is_the_cause_only_of_an_error_that_is_raised_in_it(book,
     (edited, *_) = read_doctor(broken).install.edited
     assert "git stash" in first(edited).text
     assert "git stash" not in first("elsewhere.py").text
+
+
+@pytest.mark.parametrize(("raised_in", "is_cause"), [("numba", True), ("einops", False)])
+def test_a_conflict_is_the_cause_where_one_package_fails_over_the_other(book, healthy, raised_in, is_cause):
+    conflict = {"by": "numba", "package": "numpy", "wants": "<1.24", "has": "2.1.0"}
+    report = as_block({**healthy, "install": {"conflicts": [conflict]}})
+    paths = ("main.py", f"venv/lib/python3.11/site-packages/{raised_in}/core.py")
+    log = traceback("ImportError: cannot import name 'wick' from 'numpy'", *paths)
+    assert (":conflict-" in book.ask(log, env=report).steps[0].id) == is_cause

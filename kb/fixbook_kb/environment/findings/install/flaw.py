@@ -42,6 +42,7 @@ class Flaw:
     addons: Sequence[str] = ()  # An error in one of these involves it,
     packages: Sequence[str] = ()  # as does one that names, or is raised in, one of these,
     words: Sequence[str] = ()  # or holds one of these.
+    misfits: Sequence[str] = ()  # Packages in another version than `packages` need.
 
     @property
     def check(self) -> InstallCheck:

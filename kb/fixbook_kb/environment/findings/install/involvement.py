@@ -44,7 +44,9 @@ def _by_names(flaw: Flaw, scene: FaultSetting) -> int:
     is_named = any(_has_word(message, module) for module in modules)
     points = CAUSE * (is_named or any(_has_word(scene.error, word) for word in flaw.words))
     points += CAUSE * any(word.rpartition("/")[2] == scene.raised_at for word in flaw.words if word)
-    points += not modules.isdisjoint(scene.modules)
+    if not modules.isdisjoint(scene.modules):
+        # A package failed over the very one that it needs in another version.
+        points += 1 + any(_has_word(message, name) for each in flaw.misfits for name in _modules_of(each))
     if not flaw.addons:
         return points
     keys = set(map(addon_key, scene.addons))

@@ -70,6 +70,7 @@ def _conflicts(install: Install) -> Iterator[Flaw]:
             {"by": by, "needs": needs(unmet), "package": unmet[0].package, "requirements": wanted},
             {name: value for name, value in safe.items() if value},
             packages=[by, *(each.package for each in unmet if not each.has)],
+            misfits=[each.package for each in unmet if each.has],
         )
 
 
