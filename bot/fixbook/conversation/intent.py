@@ -16,7 +16,10 @@ _SPELLINGS = {
     r"\b(?:dosen'?t|dosn'?t|doesen'?t)\b": "doesn't",
     r"\b(?:din'?t|dint|didin'?t)\b": "didn't",
     r"\b(?:wroked|workd|workt)\b": "worked",
-    r"\b(it|that)s\b": r"\1's",
+    r"\bwrok(s|ing)?\b": r"work\1",
+    r"\b(it|that|what|where)s\b": r"\1's",
+    r"\b(?:wat|wut)\b": "what",
+    r"\bidk\b": "i don't know",
     r"\b(?:thx|thnx|thanx|ty|tysm|tyvm|thank (?:you|u)|cheers)\b": "thanks",
     r"\bstil\b": "still",
 }
@@ -24,13 +27,14 @@ _FILLER = (
     r"(?:[\s.,!?:;()'-]|\b(?:ok(?:ay)?|oh|ah|hm+|well|sorry|sadly|unfortunately|so|and|but|lol|man"
     r"|please|pls)\b)*"
 )
+_DONE = r"done|did (?:it|that|this)|i did(?: it| that| this)?|finished"
 _ALONE: dict[Intent, str] = {
     "failed": r"no+|n|nope|nah|negative|nothing|same|still|not yet|not really|fail(?:ed|s)?|broken|👎|❌",
     "worked": r"y|yes+|yep|yeah|yup|yay|works?|working|worked|fixed|solved|success|perfect|it did|👍|✅|🎉",
-    "done": r"done|did (?:it|that|this)|i did(?: it| that| this)?|finished|(?:done\W+)?(?:now what|what now)",
+    "done": rf"{_DONE}|(?:(?:{_DONE})\W+)?(?:now what|what now|what(?:'s)? next)",
     "later": r"ok(?:ay)?|k|sure|alright|got it|hi|hello|hey",
     "why": r"why|how come|what for",
-    "where": r"where|how",
+    "where": r"where|how|huh|what|what do (?:i|you) (?:do|mean)|(?:i )?don't (?:understand|get it)|i'?m lost",
     "skip": r"next(?: one| step)?|pass|another(?: one)?",
 }
 _ASKS: dict[Intent, str] = {

@@ -32,8 +32,8 @@ _SAID: dict[RemarkKind, str] = {
     "hand-over": "",
     "done": "Start the app again, and do what failed before. Did it work?",
     "later": "All right. Say how it went, or send the error that you get.",
-    "unclear": "fixbook did not understand that. Say whether it worked, paste the error that you get now, "
-    "name your GPU or app, or ask where to type a command, why, or how to undo it.",
+    "unclear": "fixbook did not understand that. Say in English whether it worked, paste the error that you "
+    "get now, name your GPU or app, or ask where to type a command, why, or how to undo it.",
 }
 _RESULTS = {
     "worked": "it worked",

@@ -11,15 +11,17 @@ SAID = {
         | thanks, but it still crashes | I already did that | tried that already | still the same
         | that made it worse | not working | it worked for a minute but the error is back | dosent work
         | nothing changed | Same. | it's not fixed | still not working, any ideas? | now it won't even start
-        | nope, what else? | did not help | still black images | thanks but no""",
+        | nope, what else? | did not help | still black images | thanks but no
+        | didnt wrok""",
     "where": """where do I type that? | where does this go | which folder? | how do i run that | where
-        | what is a terminal | I don't know how to do that | do I type it in powershell?""",
+        | what is a terminal | I don't know how to do that | do I type it in powershell?
+        | wheres that | whats a terminal | huh? | wat | what do i do | i dont understand | idk how""",
     "why": "why? | why would that help | what does that do? | is that safe? | can you explain",
     "undo": "undo | how do I undo that? | how can i revert this | can I go back afterwards?",
     "skip": "skip | next | I can't do that | is there another way? | I don't want to reinstall",
     "hand-over": "I want a human | I give up | where do I report this?",
     "later": "ok | thanks, I'll try that | let me test | one sec | haven't tried yet | still downloading",
-    "done": "done | ok did that | now what",
+    "done": "done | ok did that | now what | ok i did it now what | done, whats next",
     None: """purple monkey | will that work? | does it work on AMD? | I hope it works | it worked yesterday
         | it works but the images are green | not sure if it worked | if it works I'll tell you | worked?
         | it's a 6700 XT | thanks for nothing | no thanks""",
