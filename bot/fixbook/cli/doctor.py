@@ -108,6 +108,8 @@ def _describe(report: Facts, folder: Path, workflow: "Workflow | None") -> None:
         print_findings(found)
         if folder != absolute(".") and any(finding.commands for finding in found):
             print(f"Run these commands in {folder}")
+        if any(not each.flaw.check.minor for each in flaws):
+            print(f'\nTo see which of this fixbook can repair for you: fixbook fix "{folder}"')
         print()
 
 

@@ -26,7 +26,9 @@ from fixbook_kb.problems import BadInput, FixbookError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="APP_DIR", help="the app's folder")
+    parser.add_argument(
+        "folder", nargs="?", metavar="APP_DIR", help="the app's folder (default: the current one)"
+    )
     parser.add_argument(
         "sources",
         nargs="*",
@@ -46,6 +48,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.folder and os.path.isfile(arguments.folder):  # noqa: PTH113
+        arguments.folder, arguments.sources = None, [arguments.folder, *arguments.sources]
     try:
         folder, python = chosen_targets(arguments)
     except ValueError as error:
@@ -55,9 +59,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.undo and arguments.sources:
         raise BadInput("--undo takes no SOURCE")
     if not arguments.undo and not app and not journal.latest():
-        raise BadInput(
-            f"{arguments.folder} holds no app that fixbook knows; name the folder that you start it in"
-        )
+        named = arguments.folder or folder
+        raise BadInput(f"{named} holds no app that fixbook knows; name the folder that you start it in")
     try:
         outcome = _undo(arguments, journal) if arguments.undo else _fix(arguments, folder, python, journal)
     except BadInput:
@@ -144,8 +147,13 @@ def _can_ask(arguments: argparse.Namespace) -> bool:
 
 
 def _confirm(question: str) -> bool:
-    print(f"\n{question} Type y for yes, or just press Enter for no: ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    while True:
+        print(
+            f"\n{question} Type y for yes, or just press Enter for no: ", end="", file=sys.stderr, flush=True
+        )
+        # Any other word is asked about again: "yeah" taken for no would lead on to a worse step.
+        if (typed := sys.stdin.readline().strip().lower()) in ("y", "yes", "", "n", "no"):
+            return typed.startswith("y")
 
 
 def _print_json(outcome: RepairOutcome) -> None:

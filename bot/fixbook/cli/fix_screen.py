@@ -66,6 +66,9 @@ class FixScreen:
             print_answer(self._answer)
             page.heading("Nothing was changed: fixbook has no step here that it can carry out itself.")
             steps = self._answer.steps
+            if not steps and not self._answer.error:
+                advice = f"If {app} fails, put its log after the folder: that shows which of these matters."
+                page.paragraph(advice, indent=2)
             for each in outcome.passed_over:
                 page.paragraph(f"Step {steps.index(each.step) + 1}: {each.reason}.", "dim", indent=2)
         if outcome.fault:

@@ -22,7 +22,7 @@ def read_turn() -> Turn | None:
         if lines[-1] is not None:
             lines.append(_read_line("\n(Press Enter to send the paste.) "))
     text = "\n".join(line or "" for line in lines).strip()
-    if text.lower() in ("", "q", "quit", "exit"):
+    if text.lower() in ("", "q", "quit", "exit", "bye"):
         return None
     name = os.path.expanduser(text.strip("\"'").replace("\\ ", " "))  # noqa: PTH111
     if "\n" not in name and is_file_name(name, alone=False):

@@ -3,22 +3,27 @@
 import argparse
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from fixbook.cli.doctor import active_python
+from fixbook.cli.page import Screen
 from fixbook.cli.running.exits import Exit, read_exit
 from fixbook.cli.running.target import accelerate_settings, target_of, trainer_config
 from fixbook.cli.running.watch import Ending, watch
-from fixbook.doctor.probes.files import exists
+from fixbook.doctor.probes.app import identify_app
+from fixbook.doctor.probes.files import absolute, exists
 from fixbook.doctor.probes.trial import TORCH_SECONDS
 from fixbook.doctor.script.examine import examine
 from fixbook.doctor.script.options import positive_seconds
-from fixbook.doctor.script.report import as_block, summary
+from fixbook.doctor.script.report import as_block, save, summary
+from fixbook_kb.logs.redact import redact_here
 from fixbook_kb.problems import BadInput
 
 NOT_FOUND, CANNOT_RUN = 127, 126  # As in a shell.
 # Ctrl+C after a shorter silence stopped a program that was at work.
 HANG_SECONDS = 10
+LAST_RUN = "last-run.txt"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -131,3 +136,20 @@ def _explain(command: list[str], ending: Ending, outcome: Exit, arguments: argpa
     if ending.silent_seconds is not None and ending.silent_seconds < HANG_SECONDS:
         unneeded.append("help_request")
     print_answer(answer.model_copy(update=dict.fromkeys(unneeded)), stderr=True)
+    if answer.steps:
+        can_repair = answer.steps[0].recipe is not None and bool(identify_app(target.folder)[0])
+        text = f"{redact_here(report)}\n\n{as_block(machine)}"
+        _keep(text, arguments.settings.home, absolute(target.folder) if can_repair else None)
+
+
+def _keep(text: str, home: Path, app: Path | None) -> None:
+    """`ask`, `fix` and people all want the log as a file, and by now it has scrolled away."""
+    with suppress(OSError):  # The answer stands without it.
+        home.mkdir(parents=True, exist_ok=True)
+        path = save(text, home / LAST_RUN, home)
+        page = Screen(sys.stderr)
+        page.heading("The log and the report are saved. To go through the steps one by one:")
+        page.line(f'fixbook ask "{path}"', "cyan", indent=4)
+        if app:
+            page.paragraph("To have fixbook do step 1, after it has asked you:", "bold")
+            page.line(f'fixbook fix "{app}" "{path}"', "cyan", indent=4)

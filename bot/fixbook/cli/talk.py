@@ -41,6 +41,10 @@ def talk(book: Fixbook, evidence: Evidence) -> None:
 
 def _go_on(conversation: Conversation, book: Fixbook, shown: Outline, asked: set[str]) -> None:
     page, id = Screen(sys.stdout), secrets.token_hex(16)
+    if len(steps := shown.about("step")) > 1:
+        # The other steps and the details have pushed it off the screen.
+        first = [each for each in steps[0].passages if each.kind != "aside"]
+        print_sections(page, [replace(steps[0], title="Begin with this", passages=first)])
     while shown.state != "handed-over":
         if conversation.is_cured:
             page.heading("If it comes back, say so. Enter leaves.", "dim")

@@ -9,6 +9,7 @@ from fixbook.__main__ import main
 from tests.bot.doctor.installs import addon
 from tests.bot.doctor.machines import write
 from tests.bot.doctor.repair.bench import Bench, contents
+from tests.support import run_fixbook
 
 FAILED_IMPORT = """Traceback (most recent call last):
   File "/home/a/ComfyUI/nodes.py", line 2012, in load_custom_node
@@ -107,3 +108,39 @@ def test_without_a_log_it_goes_by_the_examination(bench, fix):
 def test_a_folder_without_an_app_is_refused(tmp_path, capsys):
     assert main(["--home", str(tmp_path), "fix", str(tmp_path), "--yes"]) == 2
     assert "holds no app" in capsys.readouterr().err
+
+
+def test_a_word_that_is_neither_yes_nor_no_is_asked_about_again(bench, fix):
+    addon(bench.app, "Pottery-main/Pottery-main")
+    said = fix(typed="yeah\ny\n")[1]
+    assert (said.count("Do this now?"), "See the next step?" in said, "Done." in said) == (2, False, True)
+
+
+def test_in_the_apps_folder_it_need_not_be_named(bench, home, capsys, monkeypatch):
+    addon(bench.app, "Pottery", "kiln")
+    bench.offer("kiln", "1.0")
+    monkeypatch.chdir(bench.app)
+    assert main(["--home", str(home), "fix", str(log_of(bench, LACKS_KILN)), "--dry-run"]) == 0
+    assert "Install kiln 1.0" in capsys.readouterr().out
+    assert main(["--home", str(home), "fix", "--undo"]) == 0
+
+
+def test_the_doctor_says_that_fix_can_repair_what_it_found(bench, capsys):
+    examine = ["doctor", str(bench.app), "--output", str(bench.folder / "report.txt")]
+    main(examine)
+    assert "fixbook fix" not in capsys.readouterr().out
+    addon(bench.app, "Pottery-main/Pottery-main")
+    main(examine)
+    assert f'fixbook fix "{bench.app}"' in capsys.readouterr().out
+
+
+def test_a_failed_run_leaves_its_log_and_the_command_that_repairs_from_it(bench, fix, home):
+    addon(bench.app, "Pottery", "kiln")
+    bench.offer("kiln", "1.0")
+    token = "hf_" + "aB3dE6gH9k" * 3 + "mN2p"
+    output = f"token={token}\n{log_of(bench, LACKS_KILN).read_text()}"
+    write(script := bench.app / "start.py", f"print({output!r})\nraise SystemExit(1)")
+    said = run_fixbook("run", "--", sys.executable, script, home=home).stderr
+    saved = home / "last-run.txt"
+    assert f'fixbook fix "{bench.app}" "{saved}"' in said and token not in saved.read_text()
+    assert fix(saved, "--yes", "--json")[1]["fault"] == "gone"

@@ -98,3 +98,10 @@ def test_the_desk_lists_the_step_that_cured(home):
         terminal.say(KETTLE)
         terminal.say("yes")
     assert re.search(r"1x  cured by \S+ \(kettle-empty\)", run_fixbook("desk", "endings", home=home).stdout)
+
+
+def test_the_first_step_stands_above_the_prompt_and_bye_leaves(home):
+    with terminal_at(home) as terminal:
+        assert f"Begin with this\n  {STEPS['A']}" in terminal.say(KETTLE).text
+        terminal.say("bye")
+        assert terminal.process.wait(60) == 0
