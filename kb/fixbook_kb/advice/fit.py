@@ -137,7 +137,9 @@ def _essential(conditions: Sequence[str], machine: Machine) -> list[str]:
 
 def _is_long_shot(condition: str) -> bool:
     return all(
-        clause.fact in _ONE_OF_MANY and clause.operator in ("==", "in") and clause.values != ("no",)
+        (clause.fact in _ONE_OF_MANY or clause.values == ("macos",))
+        and clause.operator in ("==", "in")
+        and clause.values != ("no",)
         for clause in parse_condition(condition)
     )
 

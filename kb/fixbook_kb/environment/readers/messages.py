@@ -64,6 +64,7 @@ READER = Reader(
         Statement("Microsoft Windows [", "", _WINDOWS, hint=True),
         Statement("cannot open shared object file", "", {"os": "linux"}, hint=True),
         Statement("-linux_x86_64.whl (", "", {"os": "linux"}, hint=True),
+        Statement("Could not load library lib", r"\w+\.so", {"os": "linux"}, hint=True),
         Statement("-linux-gnu.so", "", {"os": "linux"}, hint=True),
         Statement("microsoft-standard-WSL", "", {"os": "linux", "wsl": True}),
         Statement(
