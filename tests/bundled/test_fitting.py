@@ -70,3 +70,11 @@ def test_one_script_is_advised_once(book):
 def test_a_step_for_wsl_leads_only_in_wsl(book):
     first = [book.ask(f"ComfyUI on {system} stops with\nKilled").steps[0] for system in ("Ubuntu", "WSL2")]
     assert [step.target for step in first] == ["swap", ".wslconfig"]
+
+
+def test_a_step_that_was_held_back_comes_once_the_others_have_failed(book):
+    report = "ComfyUI on Ubuntu stops with\nKilled"
+    steps = book.ask(report).steps
+    assert ".wslconfig" not in [step.target for step in steps]
+    later = book.ask(report, ruled_out=[step.id for step in steps]).steps
+    assert ".wslconfig" in [step.target for step in later]

@@ -235,4 +235,6 @@ def _shown(steps: list[Proposal]) -> list[Proposal]:
         steps = [each for each in steps if each.source not in ("weak", "likeness")]
     if steps and (steps[0].source == "sure" or steps[0].chance >= _NO_NEED_TO_GUESS):
         steps = [steps[0], *takewhile(lambda each: each.chance >= _A_GUESS, steps[1:])]
-    return steps[:MOST_STEPS]
+    # A step for an app or a system that the user may not have waits until few others are left.
+    later = (each for each in steps[_VARIED:] if not (each.advice and each.advice.is_long_shot))
+    return [*steps[:_VARIED], *later][:MOST_STEPS]

@@ -23,7 +23,6 @@ from fixbook_kb.diagnosis.facts import Circumstances
 from fixbook_kb.diagnosis.model import Fault, Involved
 from fixbook_kb.environment.model import Finding
 
-_ENOUGH_STEPS = 3  # After these, a step for an app that the user may not have waits until that is known.
 _USUAL_CHANCE = 0.3  # Of a rule's fix that states none.
 
 
@@ -51,8 +50,6 @@ def from_case(
         each for each in advice if each.fix.is_to_try and not (has_no_addon and _is_for_any_addon(each))
     ]
     for place, each in enumerate(to_try):
-        if each.is_long_shot and place >= _ENOUGH_STEPS:
-            continue
         yield Proposal(
             step_of(case, each, basis="case", why=why),
             source,
