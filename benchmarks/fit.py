@@ -32,6 +32,8 @@ FOLDS = 5
 SHRINKAGE = 0.1
 WRONG_SURE_COSTS = 6  # Right sure answers.
 BENEFIT_OF_DOUBT = 0.75  # In log odds: a case is shown as possible from one chance in three.
+# It is for descriptions. A case gets none where there is a log, and its message is not in it.
+FIXED = {"not_in_log": -BENEFIT_OF_DOUBT}
 # The labelled reports hold too few of some kinds to fit a sign, so these say what is known beforehand.
 AGAINST = {"unknown", "doubted", "general", "harmless", "unexplained", "off_topic", "other_complaint"}
 # The labels favour the cases with many sources, and a new case must not lose its own reports for that.
@@ -69,7 +71,9 @@ def examples_of(
 
 def fit_features(examples: Sequence[Example], scorer: Scorer) -> tuple[dict[str, float], float]:
     """The features' weights, and the score of "no case"."""
-    names = sorted({name for example in examples for each in example.contenders for name in each.features})
+    names = sorted(
+        {name for example in examples for each in example.contenders for name in each.features} - {*FIXED}
+    )
     rows, right, group = [], [], []
     # A near miss may be shown as possible. It only must not be sure, which is the cut-offs' business.
     examples = [example for example in examples if example.report.label != "near-miss"]
@@ -98,7 +102,7 @@ def fit_features(examples: Sequence[Example], scorer: Scorer) -> tuple[dict[str,
         mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
         weights = signs * np.clip(signs * (weights - 0.03 * mean / (np.sqrt(square) + 1e-3)), 0, ceilings)
     *fitted, no_case = (round(float(weight), 2) + 0 for weight in weights)
-    return dict(zip(names, fitted, strict=True)), no_case
+    return dict(zip(names, fitted, strict=True)) | FIXED, no_case
 
 
 def fit(examples: Sequence[Example], scorer: Scorer) -> Weights:

@@ -77,6 +77,7 @@ class Retrieval:
             values = {name: each.get(case, 0) for name, each in scores.items()}
             values |= {f"{name}_lead": value - crowd.get(name, 0) for name, value in values.items()}
             values["quoted"] = self._is_quoted
+            values["not_in_log"] = "context" in self._queries and case not in self._hits
             values["pointed_at"] = points and case in self._hits
             if complaints is not None and case not in self._hits:
                 values["other_complaint"] = is_other_complaint(complaints, self._index.at(case).symptoms)
