@@ -3,7 +3,8 @@
 import re
 
 from fixbook_kb.apps.model import Profile, WayAction
-from fixbook_kb.diagnosis.addons import known_addon
+from fixbook_kb.diagnosis.addons import known_addon, stem
+from fixbook_kb.diagnosis.names import named_in
 from fixbook_kb.logs.patterns import Pattern
 from fixbook_kb.threads.scene import ThreadScene
 
@@ -33,6 +34,7 @@ _NAMED = Pattern(
     r"|custom)\b)(?P<name>[a-z][\w-]{3,60})[`\"']?(?P<word> (?:custom )?(?:nodes?|node pack"
     r"|extension|plugin))?"
 )
+_REMOVES_ONE = Pattern(r"(?:Remove|Disable|Uninstall|Delete) (?:it|one|all|(?:that|this) (?:pack|node|ext))")
 _OF_VERB: dict[str, WayAction] = {
     **dict.fromkeys(["update", "upgrade"], "update-addon"),
     **dict.fromkeys(["disable", "remove", "uninstall", "delete"], "disable-addon"),
@@ -52,12 +54,23 @@ def action_in(worded: list[str], said: str, commands: tuple[str, ...], scene: Th
     if commands not in ((), ("git pull",)):
         return None
     first = worded[0] if worded else ""
+    if commands and re.search(rf"(?i)\b{re.escape(scene.app.name)}`? (?:folder|directory)", said):
+        return "update-app", None
     return _on_the_app(first, said, scene.app) or _on_an_addon(first, scene)
+
+
+def culprit_in(step: str, post: str, scene: ThreadScene) -> Action | None:
+    """For "I removed it": the one other add-on that the post names."""
+    if not scene.app or not _REMOVES_ONE.match(step):
+        return None
+    named = {each.name for each in named_in(post, scene.app.id) if each.part == "named"}
+    others = [name for name in named if stem(name) not in (stem(scene.project), "manager")]
+    return ("disable-addon", others[0]) if len(others) == 1 else None
 
 
 def asks_to_update(step: str) -> bool:
     """Without saying what: the tracker's own project, then."""
-    return _says(rf"(?:update|upgrade|pull)(?: it)?{_NEWEST}", step)
+    return _says(rf"(?:\w+ and )?(?:update|upgrade|pull)(?: it)?(?:{_NEWEST}| if .*)", step)
 
 
 def _on_the_app(step: str, said: str, app: Profile) -> Action | None:

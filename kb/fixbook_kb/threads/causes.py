@@ -30,6 +30,7 @@ _EXPLAINS = Pattern(
     r"\b(?:wrong|old|outdated|missing|corrupt\w*|incompatible|not (?:compatible|supported)|conflict\w*"
     r"|only (?:works|supports)|requires)\b.*)"
 )
+_REASON_FIRST = Pattern(r"((?:Your|The|You're|You are|You have) [^,]{20,160}), (?:so )?(?:try|please|just)\b")
 _LIMITS = Pattern(
     r"(?i)\b(?:only|because|requires?|needs|expects?|must|deprecated|renamed|no longer|conflicts?|is missing"
     r"|incompatible|(?:n't|not) (?:\w+ )?(?:support\w*|compatible|work with))\b|n't (?:support|work with)"
@@ -80,7 +81,7 @@ _SHOWN_BY_WORDS = (
         "The user's account is not in the group that may use the GPU.",
     ),
     (
-        r"Add [`\"]?(?P<name>[\w.]+=\w+).*(?:kernel|grub)",
+        r"(?:Add|Set) [`\"]?(?P<name>[\w.]+=[\w=]+).*(?:kernel|grub)",
         "It happens when the kernel is started without `{name}`.",
     ),
     (
@@ -106,7 +107,7 @@ _SHOWN_BY_WORDS = (
         "{subject} needs {name}, which is not installed.",
     ),
     (
-        r"(?:Remove (?=the system package)"
+        r"(?:Remove (?=the system package|[a-z]+-[a-z-]+\.)"
         r"|Uninstall )(?P<name>(?:the system package )?[a-zA-Z][\w+.-]{3,}\w)\.$",
         "It happens while {name} is installed.",
     ),
@@ -167,10 +168,15 @@ def cause_of(
 
 
 def _stated(sentence: str) -> str | None:
-    if not (found := _EXPLAINS.search(sentence)):
+    if found := _EXPLAINS.search(sentence):
+        culprit = re.sub(r"^[A-Z](?=[a-z]+ )", lambda it: it[0].lower(), found["culprit"] or "")
+        text = _THEN.sub(
+            "", found["clause"] or found["state"] or f"it is caused by {found['thing'] or culprit}"
+        )
+    elif reason := _REASON_FIRST.match(sentence):
+        text = reason[1]
+    else:
         return None
-    thing = found["thing"] or re.sub(r"^[A-Z](?=[a-z]+ )", lambda it: it[0].lower(), found["culprit"] or "")
-    text = _THEN.sub("", found["clause"] or found["state"] or f"it is caused by {thing}")
     text = as_sentence(re.sub(r" probably\b", "", without_links(text)))
     return (
         text if 20 <= len(text) <= 240 and not _IN_PASSING.search(text) and LINK_REMOVED not in text else None

@@ -23,7 +23,17 @@ def success(sentence: str) -> Success:
         return success(news[1]) if news else Success.NONE
     if not sentence.isascii() and phrases.SUCCESS_ELSEWHERE.search(sentence):
         return Success.CLEAR
-    return max(map(_success_of_clause, phrases.CLAUSE.split(sentence.replace('"', ""))))
+    return max(map(_success_of_clause, phrases.CLAUSE.split(_regular(sentence))))
+
+
+def _regular(sentence: str) -> str:
+    """In the grammar that the phrases expect. Many write in a hurry, or are not at home in English."""
+    text = re.sub(r"(?i)\b(it|that|everything)'?s (?=working|running|fixed|solved|ok)", r"\1 is ", sentence)
+    text = re.sub(r"(?i)\b(did|does) (work|fix|solve)(?:s|es|ed|d)\b", r"\1 \2", text.replace('"', ""))
+    text = re.sub(
+        r"(?i)\b(?<!does )(?<!did )(it|this|that) (fix|solv|resolv)e? (?=it|my|the)", r"\1 \2ed ", text
+    )
+    return re.sub(r"(?i)\b(?:all|got) (fixed|solved)(?: itself)?", r"is \1", text)
 
 
 def _success_of_clause(clause: str) -> Success:

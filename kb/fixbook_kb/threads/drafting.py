@@ -172,6 +172,8 @@ def _around_cure(said: list[Utterance], best: Attempt | None) -> list[str]:
         if -1 <= turn.index - cure.index <= 2
         or (turn.person == cure.person and abs(turn.index - cure.index) <= 4)
     ]
+    if best.witness is cure:  # They found it themselves, so what others had guessed may be wrong.
+        near = [turn for turn in near if turn.person == cure.person or turn.index > cure.index]
     near.sort(key=lambda turn: abs(turn.index - cure.index))
     return [sentence for turn in near for sentence in turn.sentences]
 

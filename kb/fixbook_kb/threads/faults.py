@@ -17,9 +17,12 @@ _MAX_FAULTS = 10
 _SHORT_POST = 40  # Lines.
 _MAY_HOLD_ERROR = re.compile(r"error|exception|fail|fatal|fault|abort|panic|cannot|unable|not found", re.I)
 _EXCEPTION = re.compile(r"(?:Error|Exception|error|fatal|ERROR)(?: \d+)?: ")
+_RUNS_ON = re.compile(
+    r"(?<=.{30}[.!]) (?:\w+ ){0,3}(?:[Ii]|[Mm]y) .*"
+)  # The writer goes on in the same line.
 # The log reader takes for an error whatever sounds like one. These are sentences, and a table's row.
 _NOT_PRINTED = re.compile(
-    r"\b(?:I|[Mm]y|[Ww]e)\b(?![/:])|\*\*|\]\(|^(?:but|and) |^[\w ]+: {3,}\S| {3,}# "
+    r"\b(?:I|[Mm]y|[Ww]e)\b(?![/:])|\*\*|\]\(|^(?:but|and) |^[\w ]+: {3,}\S| {3,}# |^\d+\s+\S+: No such file"
     r"|^(?:[A-Za-z,]+ ){6,}(?:`.+`|[a-z]+:$)|^[a-z]+ (?:there|it) is "
 )
 
@@ -58,6 +61,7 @@ def printed_error(fault: ThreadFault, title: str) -> str | None:
     others = (each.text for each in fault.reading.errors if each.role is Role.ERROR)
     for text in (fault.error, *others) if fault.error else ():
         line = re.sub(r"^`{3,}", "", text.strip().split("\n")[0])
+        line = _RUNS_ON.sub("", line)
         if _is_incidental(line, title, fault.reading):
             continue
         if not (_NOT_PRINTED.search(_EXCEPTION.split(line)[0]) or command_of(line, in_code=True)):

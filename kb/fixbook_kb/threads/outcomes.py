@@ -12,7 +12,7 @@ from fixbook_kb.threads.conviction import Testimony, conviction, good_news, sign
 from fixbook_kb.threads.cues import Success
 from fixbook_kb.threads.faults import ThreadFault
 from fixbook_kb.threads.model import OPENING_POST, Thread
-from fixbook_kb.threads.sifting import keywords
+from fixbook_kb.threads.sifting import keywords, stands_alone
 from fixbook_kb.threads.speech import Utterance
 from fixbook_kb.threads.wording import instruction_in
 
@@ -192,7 +192,13 @@ def _step_that_worked(
         return turn, (*(complete if any(map(instruction_in, complete)) else told), *leads)
     # The writer did something, in words that name no step: it is the advice that they answer.
     answers = offer and offer.outcome != "failed" and phrases.GRATEFUL.search(turn.text)
-    return (offer.turn, offer.sentences) if offer and answers else None
+    return (offer.turn, offer.sentences) if offer and answers and not _takes_credit(turn, offer) else None
+
+
+def _takes_credit(turn: Utterance, offer: Attempt) -> bool:
+    """It says "I solved it", and neither follows the advice, nor quotes it, nor names its writer."""
+    is_answer = offer.turn.index in (turn.index - 1, *turn.quoted) or offer.turn.person in mentions(turn)
+    return not is_answer and bool(phrases.SOLVED_IT_ALONE.search(turn.text))
 
 
 def _names_release(sentence: str) -> bool:
@@ -204,8 +210,10 @@ def _follows(turn: Utterance, offer: Attempt, steps: list[str]) -> bool:
     if phrases.CREDITS_ADVICE.search(turn.text) and not turn.commands:
         return offer.outcome != "failed" or not steps
     own_commands = {command for _, command in turn.commands} - {command for _, command in offer.turn.commands}
-    if offer.outcome == "failed" or for_a_case([*own_commands]):
+    if offer.outcome == "failed" or for_a_case([*own_commands]) or _takes_credit(turn, offer):
         return False
+    if steps and not any(stands_alone(instruction_in(each) or "") for each in steps):
+        return True  # "I downloaded that file" points back at the advice.
     repeats_it = len(turn.text) < 200 and keywords(" ".join(steps)) & keywords(offer.turn.text)
     return not steps or bool(repeats_it)
 

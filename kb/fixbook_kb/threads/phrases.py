@@ -129,7 +129,7 @@ ADVICE = Pattern(
     r"|\b(?:can|could|would) you"
     r" (?:\w+ ){0,2}(?:try|test|give|use|set|install|upgrade|update|add|remove|disable|run (?:\S+ ){1,4}with)"
     r"|\b(?:have|did) you tr|\bgive (?:\S+ ){1,5}a (?:try|shot|go)|\bwork-? ?around\b"
-    r"|\b(?:suggest|recommend)\b|\b(?:must|has to|have to|needs? to) be\b|\bonly works? with\b"
+    r"|\b(?:suggest|recommend)\b|\b(?:must|has to|have to|needs? to) be\b(?! \w+ed\b)|\bonly works? with\b"
     r"|\b(?:fixed|resolved|addressed|available|included|merged) (?:in|by|with|as of)\b"
     r"|\bthe (?:fix|solution) is\b"
     r"|\b(?:has|have) been (?:fixed|updated|merged|released|added|uploaded|published)"
@@ -187,6 +187,7 @@ CREDITS_ADVICE = _words(
     r"|the (?:workaround|suggestion)"
     r"|as (?:suggested|described|advised)|(?:that|this) (?:worked|fixed|solved|resolved|did|works)"
 )
+SOLVED_IT_ALONE = _words(rf"(?:i|i've|i have) (?:\w+ly )?(?:{_CURED}|figured|found)")
 AFTERTHOUGHT = Pattern(r"\W*(?:edit|update|solved|solution)\b\W", re.IGNORECASE)
 # The writer has found the fault in their own set-up, which says that it is over.
 OWN_FINDING = _words(

@@ -13,7 +13,8 @@ _GATHERS_FACTS = Pattern(
 )
 _NAMES_SOMETHING = Pattern(r"[`\"“=/\\_\d]|\w[.-]\w| --?\w| [A-Z]|[a-z][A-Z]")
 _POINTS_AWAY = Pattern(
-    r"(?i)^\w+(?: (?:on|off|up|to|with))? (?:it|them|this|that|these|those)\b|\b(?:above|below|following|here"
+    r"(?i)^\w+(?: (?:on|off|up|to|with))? (?:it|them|one|this|that|these|those)\b|\b(?:above|below"
+    r"|following|here"
     r"|you posted|as shown|the (?:environment variable|commands?|script|steps|instructions|patch|change)\b)"
 )
 

@@ -10,8 +10,10 @@ _TYPE = re.compile(
 # Where and when a line was printed: a source file's line, a process, a device's address, a progress bar.
 _STAMP = re.compile(
     r"^(?:.{0,200}?\.\w{1,4}:\d+(?::\d+)?: (?=(?:fatal )?error: )|\[[\w.-]*(?::\d+){2,}\] |(?:[pt]id:\w+ )+"
+    r"|\[\d\] +\d+ |Cannot import .{0,300}? module for custom nodes: |Exception when validating \w+: "
     r"|\w+ [\da-f]{4}:[\da-f:.]{7}: |[\d.]{7,} [A-Z] |Thread \d+ \"[^\"]*\" (?=received)"
     r"|\S+ \[[=>.]{5,}\].{0,100}?\d(?=[A-Z][a-z]+ ))|(?<=.{15}) \((?:Triggered internally|Agent handle).*"
+    r"|(?<=') \((?:\w:\\|/|\.{3}).*\.py\)$"
 )
 _EMPTY_WORDS = {
     *(

@@ -14,6 +14,7 @@ _ECHO = 30  # Characters that a sentence shares with an earlier post before it c
 _NOT_SAID = re.compile(
     r"~~[^~]{1,2000}~~|<!--[^<>]{0,2000}-->|<(?:s|del)>[^<]{1,2000}</(?:s|del)>"
     r"|!\[[^\]\n]{0,100}\]\([^)\s]{0,500}\)|</?(?:img|details|summary|br|p)\b[^<>]{0,500}>|\*\*"
+    r"|(?i: ?\((?:btw|by the way|fyi)\b[^()]{0,400}\))"  # An aside is about something else.
 )
 _MARKDOWN_LINK = re.compile(r"\[([^\][\n]{0,200})\]\((\S{1,500}?)\)")
 _MAIL_TAIL = re.compile(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fixbook_kb.apps.model import WayAction
 from fixbook_kb.cases.kinds import KIND_OF_ACTION, StepKind, guess_kind
 from fixbook_kb.logs.patterns import Pattern
-from fixbook_kb.threads.actions import MENDED, action_in, asks_to_update
+from fixbook_kb.threads.actions import MENDED, action_in, asks_to_update, culprit_in
 from fixbook_kb.threads.commands import exports_in, for_a_case, what_one_does
 from fixbook_kb.threads.packages import is_known_package, pinning_command, pips_in, what_they_do
 from fixbook_kb.threads.safety import LINK_REMOVED, without_links
@@ -20,8 +20,10 @@ _MAX_COMMANDS = 12
 _MAX_SHOWN_CODE = 120
 _WITH_NEWER = Pattern(
     r"(?i)\b(?:with|in|on) (?:the |an? )?(?:more |most )?(?:new(?:er|est)?|latest|recent|last) (?:\S+ )?"
-    r"(?:version|release|update|commit|build)"
+    r"(?:version|release|update|commit|build)|\bafter (?:an?|the) (?:\w+ )?update\b"
 )
+# The name is enough to find the thing by, and the source has the link.
+_NAME_AND_LINK = Pattern(rf"(\w[-_]\S*\w) \({re.escape(LINK_REMOVED)}\)?")
 _NO_NAMES = ("all", "any", "other", "it", "this", "that", "these", "at", "from", "latest", "everything")
 _WORDS: dict[WayAction, str] = {
     "update-app": "Update {}.",
@@ -107,9 +109,12 @@ def step_of(
     # A command that fetches from a stranger's address is not safe with it, and the rest no use without it.
     is_whole = len(given) <= _MAX_COMMANDS and all(without_links(each, repo) == each for each in given)
     found = (_with_code(text, turn, each) for each in said if (text := instruction_in(each)))
-    worded = sifted([without_links(each, repo) for each in dict.fromkeys(found)], reply)
+    worded = sifted(
+        [_NAME_AND_LINK.sub(r"\1", without_links(each, repo)) for each in dict.fromkeys(found)], reply
+    )
     given = given or exports_in(worded)
-    if action := action_in(worded, " ".join(said), given, scene):
+    action = action_in(worded, " ".join(said), given, scene)
+    if action := action or (None if given else culprit_in("".join(worded[:1]), turn.text, scene)):
         return _of_profile(*action, scene)
     is_mended = not is_own and len(worded) < 2 and any(map(MENDED.search, said))
     is_update = is_mended and not re.search(r"\d\.\d", "".join(worded))

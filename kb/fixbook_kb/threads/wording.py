@@ -7,6 +7,7 @@ from fixbook_kb.logs.patterns import Pattern
 from fixbook_kb.threads import cues
 
 _REGULAR = """
+    activate click crop deactivate mute press reselect scale toggle type
     add adjust allow apply bypass change check clear clone close comment compile connect convert copy create
     decrease delete disable disconnect downgrade download edit enable ensure export extract follow force
     increase insert install launch limit load lower modify move open pass patch pick place point prepend
@@ -17,6 +18,7 @@ _REGULAR = """
 _IRREGULAR = {
     "build": "building built",
     "choose": "choosing chose",
+    "hit": "hitting",
     "keep": "keeping kept",
     "go back": "going_back went_back",
     "make sure": "making_sure made_sure",
@@ -36,7 +38,7 @@ _IRREGULAR = {
 _LEAD = (
     r"(?:^\W*|[,:;] |\s[-—]+ |\b(?:by|after|once|(?:recommend|suggest|request)\w*(?: you)?(?: to)?|try"
     r"|tried|try to|try and|please|pls|just|simply|then|so"
-    r"|ended up|(?:had|have|has|needs?|needed|is|was|want|able|forgot|be sure) to|need|must|i"
+    r"|ended up|(?:had|have|has|needs?|needed|is|was|want|able|forgot|be sure|would be) to|need|must|i"
     r"|i've|i have"
     r"|(?:you|u) (?:can|could|should|may|might|(?:can|could|should) try)|if you|important\b.{0,60} to"
     r"|(?:confirm|found|note"
@@ -188,6 +190,8 @@ def _is_a_verb(text: str, found: re.Match[str]) -> bool:
         rest,
     ):
         return False
+    if re.search(r"(?i)\b(?:and|which) (?:it |that |this )?(?:caus|broke|breaks)", rest):
+        return False  # That was the mistake.
     if re.search(r"\b(?:try|tried|by|please|need to) $", lead):
         return True
     if verb.startswith(("clos", "check", "open", "start", "load", "point")) and (
@@ -198,6 +202,8 @@ def _is_a_verb(text: str, found: re.Match[str]) -> bool:
         )
     if lead.endswith("and ") and not re.search(r"\bi\b|^\W*\w+ing ", lead) and verb == _bases()[verb]:
         return False
+    if re.search(r"\bwork(?:s|ed)?(?: \w+)? (?:when|if) i $", lead):
+        return True
     is_habit = verb in ("use", "run") and re.search(r"\bi (?:\w+ )?$", lead) and "just" not in lead
     return not is_habit and not re.search(
         r"\b(?:when|whenever|while|before|if|didn't|not|never) (?:i |to )?$", lead

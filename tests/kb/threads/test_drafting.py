@@ -38,6 +38,9 @@ def outcomes(*posts):
         "That fixed it!",
         "Thanks, it runs fine now.",
         "The error is gone.",
+        "Yes it solve my issue!",
+        "Looks like it's working. Thanks.",
+        "Worked (btw I tried rebooting the kiln too, and it hung).",
         "Thanks, it does work, what is the reason for this?",
         "I don't get the error anymore.",
     ],
@@ -84,6 +87,11 @@ def test_a_success_without_a_step_is_no_fix():
 def test_the_reporter_finds_their_own_fix():
     own = ("ann", "That didn't help. I solved it by replacing the thermocouple.")
     assert outcomes(ADVICE, own)[0] == (1, "confirmed")
+
+
+def test_advice_gets_no_credit_for_what_the_reporter_solved_alone():
+    own = ("ann", "I have solved the problem, so I close this.")
+    assert outcomes(ADVICE, ("cy", "Which kiln is it?"), own) == [(0, "suggested")]
 
 
 def test_a_reply_means_the_advice_of_the_person_that_it_names():

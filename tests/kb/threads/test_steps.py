@@ -94,6 +94,8 @@ def test_commands_come_whole_or_not_at_all(advice, commands):
         ("Please update the nodes and try again.", "update-addon", "update-addon", "ComfyUI-Pottery"),
         ("Try disabling ComfyUI-Wheel.", "disable-addon", "disable-addon", "ComfyUI-Wheel"),
         ("Run `pip install -r requirements.txt`", "install-requirements", "install-addon-requirements", "ComfyUI-Pottery"),
+        ("It was ComfyUI-Wheel that broke it. Just remove it.", "disable-addon", "disable-addon", "ComfyUI-Wheel"),
+        ("Please run `git pull` in the ComfyUI folder.", "update-app", "update-app", None),
         ("You need to add --lowvram", "setting", "add-flag", "--lowvram"),
         ("You should use the 2.1 VAE here.", "model-file", None, None),
         ("You can change line 3 of nodes.py to return early.", "edit-code", None, None),
