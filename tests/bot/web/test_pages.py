@@ -52,6 +52,7 @@ async def test_an_answer_shows_warnings_failed_fixes_and_sources_that_are_titles
 async def test_the_first_command_says_where_to_run_it(client):
     page = await (await client.post("/", data={"text": KNOWN})).text()
     assert page.index("Fill it.") < page.index("Where commands go") < page.index("It worked")
+    assert '<details class="about-where" open>' in page
     assert "Where commands go" not in await (await client.get("/cases/toaster-on-linux")).text()
 
 
