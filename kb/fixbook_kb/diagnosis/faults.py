@@ -36,6 +36,7 @@ _ABSENT_NODE = Pattern(r"because node (.{1,80}?) does not exist|Node \\?'(.{1,80
 _NODE = Pattern(
     r"(?:Node Type:\**|Error occurred when executing"
     r"|[\"']node_type[\"']:) *[\"']?(\w[^\"'\n]{0,79}?)[\"':,]*$"
+    r"|retrieving information for the '(\w[^'\n]{0,79})' node"
 )
 # The app's code that hands over to add-ons. An add-on that any other code calls has put itself there.
 _DISPATCHERS = Pattern(
@@ -303,4 +304,4 @@ def _packs_of(node: str, loaded: list[str]) -> list[Involved]:
 
 def _node(reading: Reading) -> str | None:
     marked = (line.text for line in reading.lines if "ode" in line.text or "executing" in line.text)
-    return next((found[1] for text in marked if (found := _NODE.search(text[:300]))), None)
+    return next((found[1] or found[2] for text in marked if (found := _NODE.search(text[:300]))), None)

@@ -32,7 +32,8 @@ _DESCRIBED = Pattern(
 # People name the Manager as the tool that they installed something else with.
 _AS_A_TOOL = Pattern(
     r"\b(?:task|context|device|package|model|file|(?:via|through|from|using|with"
-    r"|by)(?: the)?(?: comfy(?:ui)?)?)[ -]manager\b",
+    r"|by)(?: the)?(?: comfy(?:ui)?)?)[ -]manager\b|\bmanager(?: \w+){0,2} (?:works?|opens?) fine"
+    r"|\band manager (?:still )?work\b",
     re.IGNORECASE,
 )
 _GITHUB = Pattern(r"(?:https?://)?github\.com/[\w-]{1,40}/")
@@ -54,8 +55,12 @@ _ACTS = Pattern(
     r"|stop|broke|break|error|work|keep|can|won|will|return|produce)\w{0,3})\b"
     r"| ?(?:报错|无法|不能|失败|安装|导入|运行))"
 )
-_ACTED_ON = Pattern(r"(?i)(?:install|updat|upgrad|enabl)(?:e|ed|ing)? $|(?:安装|更新)了? ?$")
+_ACTED_ON = Pattern(r"(?i)(?:install|updat|upgrad|enabl|clon)(?:e|ed|ing)? $|(?:安装|更新)了? ?$")
 _OBJECT = Pattern(r"(?i)\b(?:broken?|breaks|use|using|run|running|with|of) (?:the )?$")
+_OWNS = Pattern(
+    r"(?:['’]s)? (?:example|sample workflow|workflow|instructions|readme|repo|loader|sampler|preprocessor|tab"
+    r"|panel|toolbar)s?\b"
+)
 _SCRIPT = Pattern(r"Error loading script: ([\w-]{3,60})\.py")
 
 
@@ -78,7 +83,11 @@ def named_in(prose: str, app: str | None) -> list[Involved]:
     guesses = marked or _repeated(prose, app) or (_actors(prose) if app else []) or described
     guessed = [name for name in guesses if not known_in(name, app)]
     involved = [Involved(name=name, part="named") for name in names]
-    involved += [Involved(name=name, part="guessed") for name in guessed[:1]]
+    for name in guessed[:1]:
+        # A report that opens with a name is about that one, whatever better known ones it goes on to list.
+        is_subject = squeezed_prose.removeprefix("the").startswith(squeezed(name))
+        is_new = not any(stem(name) in stem(other) for other in names)
+        involved.insert(0 if is_subject and is_new else len(involved), Involved(name=name, part="guessed"))
     return sorted(involved, key=lambda each: stem(each.name) == "manager")
 
 
@@ -127,6 +136,7 @@ def _actors(prose: str) -> list[str]:
         is_actor = _ACTED_ON.search(before) or (
             not is_plain and _ACTS.match(prose[found.end() : found.end() + 60])
         )
+        is_actor = is_actor or (before.lower().endswith("the ") and _OWNS.match(prose[found.end() :][:40]))
         is_actor = is_actor or (len(words) > 1 and not is_slug and _OBJECT.search(before))
         is_compound = is_slug and words[0] in _words("compounds")
         if len(name) > 3 and is_actor and not is_compound and not _is_other_thing(words):

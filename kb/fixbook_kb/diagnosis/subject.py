@@ -49,9 +49,9 @@ _COMPLAINT = Pattern(
     r"|undefined|duplicat\w*|disconnect\w*|reconnecting|loops?|endless\w*|leaks?|too|throws?|raises?"
     r"|warning|times? out|timeout|drops?|identical|unchanged|washed|overlap\w*|resets?|reverts?|stays?"
     r"|takes? (?:\w+ )?(?:hours|ages|[\d-]+ (?:minutes|hours))|pauses?|useless|messed"
-    r"|unrelated|unexpected\w*|when(?:ever)? i\b(?=[^?.]{0,200}(?:\.|$))"
+    r"|unrelated|unexpected\w*|(?:when(?:ever)?|if|after) i\b(?=[^?.]{0,200}(?:\.|$))"
     r"|even (?:when|with|if|after)|whatever|nicht|kein\w*|fehler\w*|erreur|pas|não|erro|falla|errore|non)\b"
-    r"|错|錯|失败|失敗|无法|無法|不|没|沒|崩|卡|黑|红|慢|闪退|问题|問題|异常|消失|エラー|ない|ません|できず"
+    r"|错|錯|失败|失敗|无法|無法|不|没|沒|崩|卡|黑|红|慢|闪退|问题|問題|异常|消失|冲突|失效|变成|[时后後][，,].{0,20}会|エラー|ない|ません|できず"
     r"|오류|에러|안 |않|ошибк|\Wне |вылет",
     re.ASCII,
 )

@@ -16,6 +16,7 @@ _DEEDS = Pattern(
     r"|them )?(?:again|anew|afresh)|重装|重新安装)|(?P<back>roll\w* back|revert\w*|downgrad\w+|(?:went"
     r"|going|go) back to|回退)|(?P<current>up.to.date|(?:is|are|am|i'm|both|already) (?:\w+ )?(?:on |at "
     r"|using |running )?(?:the|its|their) (?:very )?(?:latest|newest)|已经?是最新|都是最新)"
+    r"|(?P<missing>install(?:ed|ing) (?:all |the |of )*missing (?:custom )?nodes)"
     r"|(?P<update>\bupdat(?:ed|ing)|\bupgrad(?:ed|ing)|git pull|更新[了过]|升级[了过])"
     r"|(?P<disable>disabl(?:ed|ing)|--disable-all-(?:custom-nodes|extensions)|禁用)"
     r"|(?P<cache>clear\w* (?:\w+ ){0,2}(?:cache|cookies)|(?:another|other|different"
@@ -91,6 +92,8 @@ def _steps(deed: re.Match[str], sentence: str, app: str | None, *, has_addon: bo
     before = sentence[max(deed.start() - 120, 0) : deed.start()]
     if kind == "cache":
         yield "driver-or-system:browser"
+    elif kind == "missing":
+        yield "install-addon:*"
     elif kind == "disable":
         if _EVERYTHING.search(deed[0] + after) or re.search(r"custom nodes|extensions", after, re.IGNORECASE):
             yield "start-without-addons"
