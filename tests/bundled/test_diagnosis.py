@@ -156,3 +156,31 @@ def test_stored_evidence_answers_alike_and_keeps_no_secret(book):
 def test_evidence_from_before_there_were_rules_still_gets_steps(book):
     stored = book.examine(RAISED).model_dump_json(exclude={"diagnosis"})
     assert "update-app" in step_ids(book.answer(Evidence.model_validate_json(stored)))
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("The Lantern example workflow gives an error in ComfyUI.", "update-addon:lantern"),
+        ("I get an error when updating the Impact Pack in ComfyUI.", "reinstall-addon:comfyui-impact-pack"),
+        ("Since the last update, OneTrainer saves nothing.", "roll-back-app"),
+        ("My workflows open in ComfyUI v0.3.28 but not in v0.3.29.", "roll-back-app"),
+    ],
+)
+def test_a_complaint_in_words_gets_the_step_for_its_kind(book, text, first):
+    assert step_ids(book.ask(text))[0] == first
+
+
+def test_who_installed_the_missing_nodes_is_not_told_to(book):
+    steps = walk(book, "ComfyUI still shows missing nodes, even after installing all missing nodes.")
+    assert steps
+    assert not any(step.id.startswith("install-addon:") for step in steps)
+
+
+def test_an_unlisted_model_is_looked_for_in_the_folder_that_the_addon_names(book):
+    answer = book.ask("My models do not appear in the list of the Lantern node in ComfyUI.")
+    assert any(step.kind == "model-file" and "Lantern" in step.text for step in answer.steps)
+
+
+def test_who_says_that_something_failed_to_import_names_an_addon(book):
+    assert "update-addon:tidetables" in step_ids(book.ask("TideTables failed to import into ComfyUI."))[:3]

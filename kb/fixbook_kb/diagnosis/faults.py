@@ -234,7 +234,13 @@ def _outside_frames(reading: Reading, group: _Group, app: str | None, *, has_fra
         if len(lines) <= _SHORT_PASTE:
             paths = [name for text in lines if (name := addon_in(text)) and " seconds: " not in text]
             named = [Involved(name=name, part="named") for name in paths]
-            named += [each for each in named_in("\n".join(lines), app) if each.part == "named"]
+            text = "\n".join(lines)
+            # "Lantern failed to import" reads like a program's line, whoever wrote it.
+            named += [
+                each
+                for each in named_in(text, app)
+                if each.part == "named" or text.startswith(f"{each.name} fail")
+            ]
     if (
         not (involved or named or has_frames)
         and (found := _OWN_CLASS.search(root))
