@@ -100,8 +100,12 @@ def _on_an_addon(step: str, scene: ThreadScene) -> Action | None:
         this = rf"(?:{_THIS_ADDON}(?: {name})?|(?:the )?{name}(?: nodes?| folder)?)"
         if _says(rf"(?:update|upgrade|pull) {this}{_NEWEST}", step):
             return "update-addon", scene.addon
-        if _says(rf"(?:(?:delete|remove|uninstall) (?:{this} )?and )?re-?install {this}{_NEWEST}", step):
+        removal = rf"(?:delete|remove|uninstall) (?:(?:{this}|the (?:folder|directory)) )?(?:now )?and "
+        if _says(rf"(?:{removal})?re-?install(?: {this})?{_NEWEST}", step):
             return "reinstall-addon", scene.addon
+    spaced = re.fullmatch(rf"(?i)({'|'.join(_OF_VERB)}) (?:the )?`?([\w-]+(?: [\w-]+){{1,3}})`?\.", step)
+    if spaced and scene.app and (known := known_addon(spaced[2], scene.app.id)):
+        return _OF_VERB[spaced[1].lower()], known.name
     if (found := _NAMED.match(step)) and scene.app and _says(_NEWEST, step[found.end() :] or "."):
         known = known_addon(found["name"], scene.app.id)
         is_named_so = re.search(r"(?i)comfy\w*[-_]|[-_]comfy|^sd[-_]", found["name"])

@@ -28,7 +28,8 @@ def advice_in(turn: Utterance) -> tuple[str, ...]:
     said = tuple(
         sentence
         for sentence in turn.sentences
-        if cues.advises(sentence) or (cues.success(sentence) and cues.tells_step(sentence))
+        if (cues.advises(sentence) and not (cues.failure(sentence) and cues.tells_trial(sentence)))
+        or (cues.success(sentence) and cues.tells_step(sentence))
     )
     if any(map(_is_numbered, said)):
         return tuple(sentence for sentence in turn.sentences if sentence in said or _is_numbered(sentence))

@@ -212,6 +212,8 @@ def _shown_by_kind(cure: ThreadStep, scene: ThreadScene) -> str | None:
         return f"A model file is missing or damaged, or is not the one that {subject} expects here."
     if cure.kind == "edit-code" and (file := re.search(r"[\w-]+\.(?:py|js)\b", cure.text)):
         return f"The code in {file[0]} does not allow for this set-up."
+    if cure.kind == "roll-back-app" and re.match(rf"(?i)\w+(?: back)? {re.escape(app)}\b", cure.text):
+        return f"{subject} does not work with the installed version of {app}, and does with an earlier one."
     if cure.do == "disable-addon":
         return f"The add-on {cure.target} interferes with {app if cure.target == subject else subject}."
     if cure.do == "install-addon":

@@ -97,7 +97,7 @@ def tells_trial(sentence: str) -> bool:
 @lru_cache(maxsize=4096)
 def advises(sentence: str) -> bool:
     if sentence.endswith("?") and not re.search(
-        r"\b(?:try|tried|(?:can|could) you)\b", sentence, re.IGNORECASE
+        r"\b(?:try|tried|(?:can|could) you|have you \w+ed)\b", sentence, re.IGNORECASE
     ):
         return False
     found = phrases.ADVICE.search(sentence)

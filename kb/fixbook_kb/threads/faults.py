@@ -22,7 +22,8 @@ _RUNS_ON = re.compile(
 )  # The writer goes on in the same line.
 # The log reader takes for an error whatever sounds like one. These are sentences, and a table's row.
 _NOT_PRINTED = re.compile(
-    r"\b(?:I|[Mm]y|[Ww]e)\b(?![/:])|\*\*|\]\(|^(?:but|and) |^[\w ]+: {3,}\S| {3,}# |^\d+\s+\S+: No such file"
+    r"\b(?:I|[Mm]y|[Ww]e)\b(?![/:])|\*\*|\]\(|^(?:but|and) |^[\w ]+: {3,}\S|^[A-Za-z ]+ :$| {3,}# "
+    r"|^\d+\s+\S+: No such file"
     r"|^(?:[A-Za-z,]+ ){6,}(?:`.+`|[a-z]+:$)|^[a-z]+ (?:there|it) is "
 )
 

@@ -168,16 +168,16 @@ def _step_that_worked(
 ) -> tuple[Utterance, tuple[str, ...]] | None:
     near = dict.fromkeys(said for at in good for said in sentences[max(at - 3, 0) : at + 5])
     steps = [said for said in near if cues.tells_step(said) and not cues.failure(said)]
+    # One sentence that holds both the step and its success says it all.
+    complete = [said for said in steps if cues.success(said) is Success.CLEAR and not said.endswith(":")]
     offer = _offer_meant(turn, offers)
     # "Works now" at the top of a reply answers the post above it, whatever else the reply goes on to.
     opens_reply = (
         good[0] == 0 and len(sentences[0]) < 50 and len(turn.text) > 400 and sentences[0] not in steps
     )
     is_answer = offer and opens_reply and offer.turn.index == turn.index - 1 and offer.outcome != "failed"
-    if offer and (is_answer or _follows(turn, offer, steps)):
+    if offer and (is_answer or _follows(turn, offer, complete or steps)):
         return offer.turn, offer.sentences
-    # One sentence that holds both the step and its success says it all.
-    complete = [said for said in steps if cues.success(said) is Success.CLEAR and not said.endswith(":")]
     marked = {
         *steps,
         *command_leads(turn),
@@ -212,8 +212,9 @@ def _follows(turn: Utterance, offer: Attempt, steps: list[str]) -> bool:
     own_commands = {command for _, command in turn.commands} - {command for _, command in offer.turn.commands}
     if offer.outcome == "failed" or for_a_case([*own_commands]) or _takes_credit(turn, offer):
         return False
-    if steps and not any(stands_alone(instruction_in(each) or "") for each in steps):
-        return True  # "I downloaded that file" points back at the advice.
+    worded = [text for each in steps if (text := instruction_in(each))]
+    if worded and not any(stands_alone(text) and " " in text for text in worded):
+        return True  # "I downloaded that file" and "updating helped" point back at the advice.
     repeats_it = len(turn.text) < 200 and keywords(" ".join(steps)) & keywords(offer.turn.text)
     return not steps or bool(repeats_it)
 

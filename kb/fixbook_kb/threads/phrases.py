@@ -58,7 +58,8 @@ CLEAR_SUCCESS = _words(
     r"|(?:works|worked|working) (?:like magic|after|on both)|works as (?:posted|suggested)"
     r"|(?:helped|helps) (?:to )?(?:solve|fix)|all (?:is )?(?:good|fine) now|able to (?:\w+ ){1,4}now"
     r"|(?:i|i've|i have) (?:fix|solve|resolve) (?:it|this)|(?:i )?could solve the|up and running"
-    r"|is running now|(?:that|this|it) seem\w* to (?:have )?(?:fix|solv|resolv)\w* (?:it|the|my)"
+    r"|is running now|fine (?:ever )?since|(?:that|this|it) seem\w* to (?:have )?(?:fix|solv"
+    r"|resolv)\w* (?:it|the|my)"
 )
 # These hold a negation, and are good news.
 NO_MORE = _words(
@@ -128,7 +129,8 @@ ADVICE = Pattern(
     r"|just)\b(?! (?:also )?(?:find|see|read|refer)\b)"
     r"|\b(?:can|could|would) you"
     r" (?:\w+ ){0,2}(?:try|test|give|use|set|install|upgrade|update|add|remove|disable|run (?:\S+ ){1,4}with)"
-    r"|\b(?:have|did) you tr|\bgive (?:\S+ ){1,5}a (?:try|shot|go)|\bwork-? ?around\b"
+    r"|\bhave you (?:add|install|updat|enabl|disabl)ed|\b(?:have|did) you tr|\bgive (?:\S+ ){1,5}a (?:try"
+    r"|shot|go)|\bwork-? ?around\b"
     r"|\b(?:suggest|recommend)\b|\b(?:must|has to|have to|needs? to) be\b(?! \w+ed\b)|\bonly works? with\b"
     r"|\b(?:fixed|resolved|addressed|available|included|merged) (?:in|by|with|as of)\b"
     r"|\bthe (?:fix|solution) is\b"

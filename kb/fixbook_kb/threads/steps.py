@@ -47,7 +47,7 @@ _CUES: tuple[tuple[StepKind, str], ...] = (
     ),
     (
         "driver-or-system",
-        r"\bpython ?3\.\d+|\b(?:kernel|bios|firmware|reboot|system package|ubuntu|grub|dpkg)"
+        r"\bpython ?3\.\d+|\b(?:kernel|bios|graphics card|firmware|reboot|system package|ubuntu|grub|dpkg)"
         r"|\b(?:render|video)\W* group",
     ),
     (

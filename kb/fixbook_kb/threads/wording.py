@@ -42,7 +42,7 @@ _LEAD = (
     r"|i've|i have"
     r"|(?:you|u) (?:can|could|should|may|might|(?:can|could|should) try)|if you|important\b.{0,60} to"
     r"|(?:confirm|found|note"
-    r"|out) that|and|(?:can|could|would) you|(?:solution|fix|workaround|me) (?:is|was)) )"
+    r"|out) that|and|(?:can|could|would|have) you|(?:solution|fix|workaround|me) (?:is|was)) )"
     r"(?:(?:just|also|first|simply|manually|completely|finally|then|only|probably) )*"
 )
 _FAULT = r"(?:issue|problem|error|bug)s?"
@@ -80,7 +80,7 @@ _TAIL = Pattern(
 _OPENING = Pattern(
     r"^(?:(?:hi|hey|hello|dear|ok|okay|oh|ah|well|yes|yeah|so|nvm|never ?mind|sorry|edit|update|fyi|btw"
     r"|hmm+|alright"
-    r"|actually|thanks|thank you|thx)\b(?=[,.:!]| @| i\b)[,.:!]* ?|@[\w-]+[,:]? ?|\d[.)] |[_~]+)+",
+    r"|actually|thanks|thank you|thx)\b(?=[,.:!]| @| i\b)[,.:!]* ?|@[\w-]+[,:]? ?|\d[.)] |update\* |[_~]+)+",
     re.IGNORECASE,
 )
 _IN_RELEASE = Pattern(
@@ -202,7 +202,7 @@ def _is_a_verb(text: str, found: re.Match[str]) -> bool:
         )
     if lead.endswith("and ") and not re.search(r"\bi\b|^\W*\w+ing ", lead) and verb == _bases()[verb]:
         return False
-    if re.search(r"\bwork(?:s|ed)?(?: \w+)? (?:when|if) i $", lead):
+    if re.search(r"\bwork(?:s|ed|ing)?(?: \w+)? (?:when|if) i $", lead):
         return True
     is_habit = verb in ("use", "run") and re.search(r"\bi (?:\w+ )?$", lead) and "just" not in lead
     return not is_habit and not re.search(

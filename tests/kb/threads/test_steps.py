@@ -96,6 +96,8 @@ def test_commands_come_whole_or_not_at_all(advice, commands):
         ("Run `pip install -r requirements.txt`", "install-requirements", "install-addon-requirements", "ComfyUI-Pottery"),
         ("It was ComfyUI-Wheel that broke it. Just remove it.", "disable-addon", "disable-addon", "ComfyUI-Wheel"),
         ("Please run `git pull` in the ComfyUI folder.", "update-app", "update-app", None),
+        ("Just delete the directory and reinstall", "install-addon", "reinstall-addon", "ComfyUI-Pottery"),
+        ("Try installing ComfyUI Impact Pack.", "install-addon", "install-addon", "ComfyUI-Impact-Pack"),
         ("You need to add --lowvram", "setting", "add-flag", "--lowvram"),
         ("You should use the 2.1 VAE here.", "model-file", None, None),
         ("You can change line 3 of nodes.py to return early.", "edit-code", None, None),
@@ -119,6 +121,11 @@ def test_a_solved_thread_gives_a_case_that_needs_no_editing(advice):
     assert [*lint_case(case, file_stem=case.id, ids=[], link_hosts=[], apps=bundled_apps())] == []
     assert [*review_problems(case)] == []
     assert case.title.startswith("ComfyUI-Pottery stops with") and case.signatures[0].also
+
+
+def test_a_bare_verb_in_the_reply_means_what_was_advised():
+    draft = drafted(("bo", "you need to update comfyui"), ("ann", "Thanks! Updating solved the problem."))
+    assert [fix.step.do for fix in draft.confirmed] == ["update-app"]
 
 
 def test_a_stated_cause_and_a_plain_title_are_kept():
