@@ -10,7 +10,7 @@ from fixbook_index.encoders import Encoder
 from fixbook_index.folders import build_lock, current_folder, new_folder
 from fixbook_index.progress import Progress, no_progress
 from fixbook_index.threads.arrays import Array, save_arrays, starts_of
-from fixbook_index.threads.layout import Manifest, index_root, read_manifest, write_manifest
+from fixbook_index.threads.layout import READING, Manifest, index_root, read_manifest, write_manifest
 from fixbook_index.threads.neighbours import write_neighbours
 from fixbook_index.threads.notes import ThreadNotes, all_notes
 from fixbook_index.threads.store import ThreadStore, digest
@@ -35,7 +35,7 @@ def build_index(store: ThreadStore, encoder: Encoder | None, *, progress: Progre
     with build_lock(root):
         revision, stamp = store.revision(), encoder.stamp if encoder else None
         live = read_manifest(current_folder(root))
-        if live and live.revision == revision and stamp in (live.stamp, None):
+        if live and live.revision == revision and live.suits(stamp):
             return 0
         # Oldest first, so that the threads before any moment are the first rows.
         rows = sorted(map(_row, all_notes(store, progress=progress)), key=lambda row: row.times[0])
@@ -46,7 +46,7 @@ def build_index(store: ThreadStore, encoder: Encoder | None, *, progress: Progre
                 _write_rows(folder, rows)
             if rows and encoder:
                 _write_vectors(folder, rows, store, encoder)
-            write_manifest(folder, Manifest(len(rows), stamp, revision))
+            write_manifest(folder, Manifest(len(rows), stamp, revision, READING))
         store.drop_derived(keep={*texts, *(key for *_, key in store.digests())})
     return embedded
 

@@ -5,7 +5,9 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-INDEX_FORMAT = 1  # Raise it also when gists or drafts change, so that stored threads are read again.
+INDEX_FORMAT = 1
+# Raise it when gists or drafts change: stored threads are then read again, where they are at hand.
+READING = 2
 
 _MANIFEST = "manifest.json"
 
@@ -15,6 +17,11 @@ class Manifest:
     threads: int
     stamp: str | None  # The encoder's, or None for an index of words alone.
     revision: str  # The store's.
+    reading: int = 1
+
+    def suits(self, stamp: str | None) -> bool:
+        """Without a model, an index that has vectors is better kept than built again."""
+        return stamp is None or (stamp, READING) == (self.stamp, self.reading)
 
 
 def store_path(home: Path) -> Path:

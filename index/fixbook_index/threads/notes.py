@@ -8,13 +8,13 @@ from itertools import islice
 from fixbook_index.progress import Progress, no_progress
 from fixbook_index.threads.gist import Gist, gist_of
 from fixbook_index.threads.hit import ThreadHit
-from fixbook_index.threads.layout import INDEX_FORMAT
+from fixbook_index.threads.layout import READING
 from fixbook_index.threads.store import ThreadStore
 from fixbook_kb.threads.drafting import error_and_cure
 from fixbook_kb.threads.model import Thread
 from fixbook_kb.threads.safety import safe_title
 
-_KIND = f"notes-{INDEX_FORMAT}"
+_KIND = f"notes-{READING}"
 _BATCH = 200
 
 

@@ -19,7 +19,8 @@ class ThreadIndex:
         from fixbook_index.threads.likeness import Ranker
 
         self._folder = folder
-        self._ranker = Ranker(folder, manifest.threads, encoder if _suits(manifest, encoder) else None)
+        has_its_vectors = encoder is not None and encoder.stamp == manifest.stamp
+        self._ranker = Ranker(folder, manifest.threads, encoder if has_its_vectors else None)
 
     @classmethod
     def open(
@@ -31,7 +32,10 @@ class ThreadIndex:
         """
         folder = current_folder(index_root(home))
         manifest = read_manifest(folder)
-        if not (manifest and _suits(manifest, encoder)) and store_path(home).exists():
+        if (
+            not (manifest and manifest.suits(encoder.stamp if encoder else None))
+            and store_path(home).exists()
+        ):
             try:
                 _rebuild(home, encoder, progress)
             except FixbookError:
@@ -55,10 +59,6 @@ class ThreadIndex:
         if limit is not None and limit <= 0:
             return []
         return self._ranker.rank(gist_of_report(text, reading), limit=limit, as_of=as_of)
-
-
-def _suits(manifest: Manifest, encoder: Encoder | None) -> bool:
-    return encoder is None or encoder.stamp == manifest.stamp
 
 
 def _rebuild(home: Path, encoder: Encoder | None, progress: Progress) -> None:

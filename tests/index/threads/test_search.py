@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -162,6 +163,17 @@ def test_a_damaged_index_is_rebuilt_from_the_store(store, encoder, name, damage)
 def test_a_copy_of_the_index_works_without_the_store(store, encoder, tmp_path):
     copy = tmp_path / "copy"
     shutil.copytree(index_root(store.home), index_root(copy), copy_function=shutil.copyfile)
+    assert [hit.number for hit in similar(ThreadIndex.open(copy, encoder), PORT_ERROR)] == [2]
+
+
+def test_an_index_of_an_earlier_reading_is_built_again_where_the_store_is(store, encoder, tmp_path):
+    old, embedded = current_folder(index_root(store.home)), encoder.texts
+    manifest = json.loads((old / "manifest.json").read_text())
+    del manifest["reading"]
+    (old / "manifest.json").write_text(json.dumps(manifest))
+    shutil.copytree(index_root(store.home), index_root(copy := tmp_path / "copy"))
+    ThreadIndex.open(store.home, encoder)
+    assert current_folder(index_root(store.home)) != old and encoder.texts == embedded
     assert [hit.number for hit in similar(ThreadIndex.open(copy, encoder), PORT_ERROR)] == [2]
 
 
