@@ -22,6 +22,7 @@ _SPELLINGS = {
     r"\bidk\b": "i don't know",
     r"\b(?:thx|thnx|thanx|ty|tysm|tyvm|thank (?:you|u)|cheers)\b": "thanks",
     r"\bstil\b": "still",
+    r"\b(step \d\d?|(?:first|second|third|last) one) did\W*$": r"\1 worked",
 }
 _FILLER = (
     r"(?:[\s.,!?:;()'-]|\b(?:ok(?:ay)?|oh|ah|hm+|well|sorry|sadly|unfortunately|so|and|but|lol|man"
@@ -74,6 +75,7 @@ _FAILED = (
     r"|\bstill (?:\w+ )?(?:black|stuck|slow|hangs?|freez\w+|won't|isn't|nothing|says|shows|gives|out of"
     r"|oom)\b"
     r"|\b(?:won't|doesn't|can't) (?:even )?(?:start|launch|open|load|run)\b|^\W*(?:nope|nah)\b|\bbut no\W*$"
+    r"|\bthen (?:it )?(?:crash|froze|freez|fail|broke|stop|hung|hang|die)\w*"
 )
 _WORKED = (
     r"\b(?:step \d\d?|one) worked\b"
@@ -82,6 +84,7 @@ _WORKED = (
     r"|\b(?:no|without) (?:more )?errors? (?:now|any ?more)\b|\bup and running\b|\ball (?:set|sorted)\b"
     r"|\b(?:starts|runs|loads|launches|trains|generates) (?:\w+ )?(?:now|again)\b|\blife ?saver\b"
 )
+_FORMERLY = r"\b(?:yesterday|last (?:week|night|month)|until|was working|worked (?:only )?once\W*$)"
 _THANKS = (
     r"(?:(?:yes|great|awesome|perfect|nice|cool|amazing|wow|many|omg)\W+)*"
     r"thanks(?: (?:a lot|so much|very much|for (?:the|your) help|man|mate|bro|again))?"
@@ -175,7 +178,7 @@ def _verdict(sentence: str) -> Intent | None:
     is_good = cues.success(sentence) or (
         re.search(_WORKED, sentence) and not re.search(r"\?|\b(?:if|hope)\b", sentence)
     )
-    if is_good and re.search(r"\b(?:yesterday|last (?:week|night|month)|until|was working)\b", sentence):
+    if is_good and re.search(_FORMERLY, sentence):
         return None
     # "It works, but the images are black" is no cure.
     return "worked" if is_good and not re.search(r"\b(?:but|however|except)\b", sentence) else None

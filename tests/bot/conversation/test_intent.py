@@ -12,7 +12,7 @@ SAID = {
         | that made it worse | not working | it worked for a minute but the error is back | dosent work
         | nothing changed | Same. | it's not fixed | still not working, any ideas? | now it won't even start
         | nope, what else? | did not help | still black images | thanks but no
-        | didnt wrok""",
+        | didnt wrok | it worked once then crashed""",
     "where": """where do I type that? | where does this go | which folder? | how do i run that | where
         | what is a terminal | I don't know how to do that | do I type it in powershell?
         | wheres that | whats a terminal | huh? | wat | what do i do | i dont understand | idk how""",
@@ -24,7 +24,7 @@ SAID = {
     "done": "done | ok did that | now what | ok i did it now what | done, whats next",
     None: """purple monkey | will that work? | does it work on AMD? | I hope it works | it worked yesterday
         | it works but the images are green | not sure if it worked | if it works I'll tell you | worked?
-        | it's a 6700 XT | thanks for nothing | no thanks""",
+        | it's a 6700 XT | it worked once | thanks for nothing | no thanks""",
 }
 
 
@@ -40,6 +40,7 @@ def test_the_ways_in_which_people_say_it(intent):
         ("steps 1 and 2 didn't help", (1, 2), None),
         ("the second one worked", (), 2),
         ("step 1 failed, step 2 worked", (1,), 2),
+        ("didn't work but step 2 did", (), 2),
         ("why step 3?", (), 3),
     ],
 )
