@@ -203,6 +203,7 @@ def test_only_some_texts_report_a_fault(text, app, subject):
         ("I already updated and reinstalled, and it still fails.", {"update-app", "rebuild-environment"}),
         ("I have updated ComfyUI, but KJNodes fails.", {"update-app"}),
         ("Reinstalling KJNodes did not help me.", {"reinstall-addon:*"}),
+        ("On the latest ComfyUI it fails at the start.", {"update-app"}),
         ("I deleted the venv. Same error.", {"rebuild-environment"}),
         ("My menu is gone, and clearing the browser cache changed nothing.", {"driver-or-system:browser"}),
         ("Since I updated ComfyUI it fails, still today.", set()),
