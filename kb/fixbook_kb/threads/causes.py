@@ -120,7 +120,10 @@ _SHOWN_BY_WORDS = (
         "The installed version of {name} or of {other} is out of date.",
     ),
     (r"(?:Delete|Clear|Remove) .{0,40}\bcache\b", "Stale or damaged files in a cache are used again."),
-    (rf"(?:Disable|Turn off|Untick|Uncheck) {_THING}{_END}", "It happens while {the}{name} is on."),
+    (
+        rf"(?!.* again)(?:Disable|Turn off|Untick|Uncheck) {_THING}{_END}",
+        "It happens while {the}{name} is on.",
+    ),
     (rf"(?:Enable|Turn on|Tick) {_THING}{_END}", "It happens while {the}{name} is off."),
     (
         rf"(?:Set|Change|Lower|Reduce|Decrease|Increase) {_THING} (?:to|from) \S",

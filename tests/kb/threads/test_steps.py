@@ -221,6 +221,7 @@ def test_a_signature_is_made_of_a_printed_line(body, error):
         ("You need to add --lowvram", "It happens when the program is started without `--lowvram`."),
         ("Could you try clay 1.2?", "It goes away with clay 1.2, so the installed version is at fault."),
         ("Try disabling the preview.", "It happens while the preview is on."),
+        ("Try disabling the preview, and then enable it again.", None),
         ("Try `rm -r ~/.kiln/cache`", "Stale or damaged files in a cache are used again."),
         ("Try firing again tomorrow with a smaller pot.", None),
         ("The problem is that we would need more time. Try renaming the second file.", None),
