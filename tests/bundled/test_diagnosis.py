@@ -184,3 +184,19 @@ def test_an_unlisted_model_is_looked_for_in_the_folder_that_the_addon_names(book
 
 def test_who_says_that_something_failed_to_import_names_an_addon(book):
     assert "update-addon:tidetables" in step_ids(book.ask("TideTables failed to import into ComfyUI."))[:3]
+
+
+def test_the_managers_routine_lines_do_not_accuse_it(book):
+    log = "ComfyUI-Manager: installing dependencies done.\n** Platform: Windows"
+    assert book.ask(f"My ComfyUI crashes on every workflow.\n{log}").suspects == []
+
+
+def test_a_flag_that_cures_is_not_the_suspect(book):
+    answer = book.ask("ComfyUI on my GTX 1660: my images come out black.")
+    assert answer.steps[0].target.startswith("--")
+    assert answer.steps[0].target not in [each.name for each in answer.suspects]
+
+
+def test_a_step_for_wsl_does_not_lead_where_nothing_shows_wsl(book):
+    answer = book.ask("ComfyUI on Linux, RX 7800 XT\nRuntimeError: No HIP GPUs are available")
+    assert not answer.steps[0].text.startswith("If the app runs in WSL")

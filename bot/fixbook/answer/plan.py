@@ -20,6 +20,7 @@ _SPECIFIC = 0.8
 # While a step this likely is untried, "reinstall everything" beside it would only distract.
 _NO_NEED_TO_GUESS = 0.7
 _A_GUESS = 0.1
+_LONG_SHOT = 0.5  # For a step that supposes WSL, a Mac or one app, where the report does not say.
 _SAME_WORDS = 0.45
 
 
@@ -104,6 +105,7 @@ def _chance(proposal: Proposal, weights: PlanWeights, *, has_sure: bool) -> floa
         # Its fixes were written for this very fault, so the last of them still beats a guess.
         return chance * max(weights.later_fix**proposal.place, weights.beside_sure)
     chance *= weights.later_fix**proposal.place * weights.later_case**proposal.rank
+    chance *= _LONG_SHOT if proposal.advice and proposal.advice.is_long_shot else 1
     return (
         chance * weights.beside_sure
         if has_sure and proposal.chance * (proposal.source == "rule") < _EXACT

@@ -51,10 +51,18 @@ def suspects_of(circumstances: Circumstances, steps: Sequence[Proposal]) -> Iter
     is_about_addon = first is not None and first.step.target in [addon.name for addon in addons]
     if first and not is_about_addon and first.chance >= _LIKELY and first.source != "ladder":
         kind, name = _ACTS_ON.get(first.step.kind, ("addon", None))
-        if name := first.step.target or name:
+        if name := _accused(first, kind) or name:
             yield Suspect(kind=kind, name=name, why=first.step.why)
     for addon in addons:
         yield Suspect(kind="addon", name=addon.name, why=_reason(addon, circumstances))
+
+
+def _accused(proposal: Proposal, kind: SuspectKind) -> str | None:
+    """The step's target, unless that is the cure, or only a part of the app that the step renews."""
+    action = proposal.advice and proposal.advice.fix.do
+    if action in ("add-flag", "set-variable") or (kind == "app" and not action):
+        return None
+    return proposal.step.target
 
 
 def _reason(addon: Involved, circumstances: Circumstances) -> str:

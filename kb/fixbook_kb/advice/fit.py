@@ -102,7 +102,7 @@ class Fitter:
             doubts=[*unconfirmed, *what.doubts],
             # A program acts on no supposition, and on no commands that the user would not get.
             recipe=recipe_for(case, fix, filler) if (fix.do or what.commands) and not open_ones else None,
-            is_long_shot=any(_is_long_shot(each) for each in open_ones if each not in supposed),
+            is_long_shot=any(_is_long_shot(each) for each in open_ones),
         )
 
     def _fits_error(self, fix: Fix) -> bool:

@@ -232,6 +232,7 @@ def _outside_frames(reading: Reading, group: _Group, app: str | None, *, has_fra
         # A short paste without frames: whatever add-on its lines speak of.
         lines = [line.text for line in reading.lines if line.role is not Role.PROSE]
         if len(lines) <= _SHORT_PASTE:
+            lines = [text for text in lines if not _is_managers_routine(text)]
             paths = [name for text in lines if (name := addon_in(text)) and " seconds: " not in text]
             named = [Involved(name=name, part="named") for name in paths]
             text = "\n".join(lines)
@@ -248,6 +249,12 @@ def _outside_frames(reading: Reading, group: _Group, app: str | None, *, has_fra
     ):
         named = [Involved(name=found[1], part="guessed")] if not is_core_node(found[1]) else []
     return involved + named
+
+
+def _is_managers_routine(line: str) -> bool:
+    """It prints at every start, whatever goes wrong afterwards."""
+    line = line.lower()
+    return "manager" in line and not any(word in line for word in ("fail", "error", "not ", "n't ", "unable"))
 
 
 def _distinct(addons: list[Involved]) -> list[Involved]:

@@ -51,6 +51,9 @@ _SOMETHING_ELSE = Pattern(
     r"|insightface|onnx\w*|workflow|settings?)\b",
     re.IGNORECASE,
 )
+_OPTION = Pattern(r"(?<![\w-])--(?P<flag>[a-z][\w-]{2,40})|\b(?P<variable>[A-Z][A-Z0-9]+(?:_[A-Z0-9]+)+)\b")
+_GAVE_IT = Pattern(r"\b(?:tried|added|adding|already|even with|despite)\b", re.IGNORECASE | re.ASCII)
+_TOOK_IT_AWAY = Pattern(r"\b(?:remov|delet|without|unset|(?:not|never|n['’]t) (?:\w+ )?tried)", re.IGNORECASE)
 _STEPS = {
     "update": ("update-app", "update-addon:*"),
     "current": ("update-app", "update-addon:*"),
@@ -77,9 +80,17 @@ def tried_in(prose: str, app: str | None, *, has_addon: bool) -> list[str]:
             is_cause = _BEGAN.match(sentence[deed.end() :]) or before.endswith("-")
             if not _NO_ATTEMPT.search(before) and not is_cause and (is_told or _IN_VAIN.search(outcome)):
                 tried += _steps(deed, sentence, app, has_addon=has_addon)
+        tried += _options_given(sentence) if _IN_VAIN.search(outcome) else []
     # A case may have its own words for a step, and so its own id.
     tried += [f"{id}:*" for id in ("update-app", "rebuild-environment") if id in tried]
     return list(dict.fromkeys(tried))
+
+
+def _options_given(sentence: str) -> Iterator[str]:
+    if not _GAVE_IT.search(sentence) or _TOOK_IT_AWAY.search(sentence):
+        return
+    for found in _OPTION.finditer(sentence):
+        yield f"add-flag:{found['flag']}" if found["flag"] else f"set-variable:{found['variable'].lower()}"
 
 
 def _is_second_install(deed: re.Match[str]) -> bool:

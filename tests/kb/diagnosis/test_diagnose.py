@@ -206,6 +206,8 @@ def test_only_some_texts_report_a_fault(text, app, subject):
         ("On the latest ComfyUI it fails at the start.", {"update-app"}),
         ("I deleted the venv. Same error.", {"rebuild-environment"}),
         ("My menu is gone, and clearing the browser cache changed nothing.", {"driver-or-system:browser"}),
+        ("It fails. I tried --lowvram and HF_HOME, no luck.", {"add-flag:lowvram", "set-variable:hf_home"}),
+        ("It fails. I tried removing --lowvram, and I have not tried --cpu.", set()),
         ("Since I updated ComfyUI it fails, still today.", set()),
         ("I have updated ComfyUI and now it fails.", set()),
         ("I have not updated ComfyUI yet, and it still fails.", set()),
