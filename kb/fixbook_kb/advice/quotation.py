@@ -12,7 +12,10 @@ _FILLER = (
     r"|is|are|option|field|input|currently|in the same run))+$"
 )
 # A piece of a sentence, or a word that names nothing on its own.
-_NO_NAME = r"(?i)\b(?:but|which|there|is not|was|were)\b|^(?:type|name|value|it|this|is|an?)$"
+_NO_NAME = (
+    r"(?i)\b(?:but|which|there|is not|was|were|if|can|will)\b|^(?:and|so|when) "
+    r"|^(?:type|name|value|it|this|is|an?|node|inputs?)$"
+)
 
 
 def quotable(captured: str | None) -> str | None:

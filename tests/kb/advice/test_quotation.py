@@ -21,6 +21,8 @@ def filler(app=None, **captures):
         ("gradient_accumulation_steps > 1", '"gradient_accumulation_steps > 1"'),
         ("an end_frame is set", '"end_frame"'),
         ("but at least five", "it"),
+        ("and the menu", "it"),
+        ("This can happen if your PyTorch", "it"),
         ("https://example.com/a", "it"),
         ("www.example.com", "it"),
         ("@everyone", "it"),
