@@ -125,6 +125,10 @@ def _own_call(table: NameTable, missing: Missing, scene: Scene) -> Skew | None:
     held = any(entry.shape == "value" for function in called for entry, _ in table.named(function))
     if table.heading.is_app and _spells_out(missing, scene.line) and (held or "<locals>" in missing.owner):
         return stale_copy(table.heading, missing, table.heading.always, _installed(table, scene))
+    # A function that the app never had stands in for its own, since libraries grow by keywords.
+    is_stranger = "." not in missing.owner and not (table.named(method) or table.methods(method))
+    if table.heading.is_app and missing.kind == "too-many" and is_stranger:
+        return stale_copy(table.heading, missing, table.heading.always, _installed(table, scene))
     return None
 
 

@@ -99,3 +99,9 @@ def test_a_leftover_folder_of_a_later_module_does_not_hide_that_the_app_is_old()
     message = "cannot import name 'io' from 'comfy_api.latest' (unknown location)"
     skew = judge(message, app="comfyui", installed={"comfyui": "0.3.18"})
     assert (skew.verdict, skew.at_least) == ("too-old", "0.3.48")
+
+
+def test_a_function_that_the_app_never_had_refuses_its_own_call():
+    message = "timed_run() takes 9 positional arguments but 10 were given"
+    assert judge(message, app="comfyui", caller="comfyui").verdict == "stale-copy"
+    assert judge(message, app="comfyui") is None
