@@ -200,3 +200,22 @@ def test_a_flag_that_cures_is_not_the_suspect(book):
 def test_a_step_for_wsl_does_not_lead_where_nothing_shows_wsl(book):
     answer = book.ask("ComfyUI on Linux, RX 7800 XT\nRuntimeError: No HIP GPUs are available")
     assert not answer.steps[0].text.startswith("If the app runs in WSL")
+
+
+@pytest.mark.parametrize(
+    ("function", "loaded", "suspects"),
+    [
+        ("teacache_flux_forward", None, ["ComfyUI-TeaCache"]),
+        ("tide_cache_forward", "ComfyUI-TideCache", ["ComfyUI-TideCache"]),
+        ("teacache_flux_forward", "ComfyUI-TideCache", ["all custom nodes"]),
+    ],
+)
+def test_a_function_that_refuses_the_apps_call_names_its_addon(book, function, loaded, suspects):
+    listed = f"Import times for custom nodes:\n   0.0 seconds: /opt/ComfyUI/custom_nodes/{loaded}\n"
+    answer = book.ask(
+        f"{listed if loaded else ''}Starting server\ngot prompt\nTraceback (most recent call last):\n"
+        '  File "/opt/ComfyUI/comfy/ldm/flux/model.py", line 244, in forward\n'
+        f"TypeError: {function}() got an unexpected keyword argument 'transformer_options'"
+    )
+    assert [each.name for each in answer.suspects] == suspects
+    assert (answer.steps[0].kind, answer.steps[0].target) == ("update-addon", suspects[0])

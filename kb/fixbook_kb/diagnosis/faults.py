@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from fixbook_kb.diagnosis.addons import known_addon, known_in, squeezed, stem
+from fixbook_kb.diagnosis.addons import known_addon, known_in, stem
 from fixbook_kb.diagnosis.focus import FAILED_TO_LOAD, last_words, stops_mid_run
 from fixbook_kb.diagnosis.model import CodeOwner, Fault, Involved, Involvement
 from fixbook_kb.diagnosis.names import is_core_node, named_in
 from fixbook_kb.diagnosis.pasted import pasted_message
 from fixbook_kb.diagnosis.spelling import flags_in, misspelling
+from fixbook_kb.diagnosis.unframed import loaded_addons, packs_of, refusing_addons
 from fixbook_kb.logs.errors.recognise import EXCEPTION
 from fixbook_kb.logs.frames import Frame, addon_in, tracebacks
 from fixbook_kb.logs.model import Reading, Role
@@ -140,13 +141,12 @@ def _fault(
     if group.addon:
         addons.append(Involved(name=group.addon, part="failed"))
     absent = _absent_node(reading) if is_main else None
-    loaded = [
-        name
-        for line in reading.lines
-        if absent and " seconds: " in line.text and (name := addon_in(line.text))
-    ]
+    loaded = loaded_addons(reading) if absent else []
     if absent and not addons and not is_core_node(absent):
-        addons = _packs_of(absent, loaded)
+        addons = packs_of(absent, loaded)
+    callers = [frame for frame in frames if frame.name != "torch"]  # It only hands calls on.
+    if error and callers and not addons and callers[-1].owner == "program":
+        addons = refusing_addons(error.text[:_ERROR_LENGTH], reading, app)
     if is_main:
         addons += _outside_frames(reading, group, app, has_frames=bool(frames))
     ending = last_words(reading) if is_main and not group.addon else None
@@ -304,15 +304,6 @@ def _absent_node(reading: Reading) -> str | None:
     is_about_nodes = ("node" in text.lower() or "节点" in text) and _ABSENCE.search(text)
     names = (found[0] for found in _NODE_TYPE.finditer(text)) if is_about_nodes else ()
     return next(filter(is_core_node, names), None)
-
-
-def _packs_of(node: str, loaded: list[str]) -> list[Involved]:
-    """The pack that a node's name points to, under the name of its folder if it is among those loaded."""
-    known = [addon.name for addon in known_in(node, "comfyui")]
-    installed = [
-        name for name in loaded if stem(name) in map(stem, known) or stem(name)[:6] == squeezed(node)[:6]
-    ]
-    return [Involved(name=name, part="signed") for name in installed or known]
 
 
 def _node(reading: Reading) -> str | None:
