@@ -60,7 +60,8 @@ def suspects_of(circumstances: Circumstances, steps: Sequence[Proposal]) -> Iter
 def _accused(proposal: Proposal, kind: SuspectKind) -> str | None:
     """The step's target, unless that is the cure, or only a part of the app that the step renews."""
     action = proposal.advice and proposal.advice.fix.do
-    if action in ("add-flag", "set-variable") or (kind == "app" and not action):
+    is_cure = action in ("add-flag", "set-variable") or proposal.step.kind == "less-memory"
+    if is_cure or (kind == "app" and not action):
         return None
     return proposal.step.target
 

@@ -131,8 +131,8 @@ class Circumstances:
     def _missing_from(self, addon: Involved | None) -> str | None:
         if self.skew:
             return "app" if self.skew.is_app else "package"
-        if not (top := self._module.partition(".")[0]):
-            return None
+        if not (top := self._module.partition(".")[0]) or (addon and top == "utils"):
+            return None  # Many add-ons have a `utils` of their own, and get the app's in its place.
         if _is_package(self._module) and not (self._module == top and top in self.profile.modules):
             return "package"
         if top in self._app_modules and top not in _OWN_FOLDERS:

@@ -1,4 +1,4 @@
-"""The add-on behind a node or a function that has no frame in the traceback, going by its name."""
+"""The add-on behind a node, function or class that has no frame in the traceback, going by its name."""
 
 from fixbook_kb.diagnosis.addons import known_in, squeezed, stem
 from fixbook_kb.diagnosis.model import Involved
@@ -6,7 +6,9 @@ from fixbook_kb.logs.frames import addon_in
 from fixbook_kb.logs.model import Reading
 from fixbook_kb.logs.patterns import Pattern
 
-_REFUSES_CALL = Pattern(r"([\w.<>]{4,120})\(\) (?:got (?:an unexpected|multiple)|takes|missing \d)")
+_REFUSES = Pattern(
+    r"([\w.<>]{4,120})(?:\(\) (?:got (?:an unexpected|multiple)|takes|missing \d)|' object has no attribute)"
+)
 _SHORTEST_STEM = 6
 
 
@@ -24,8 +26,8 @@ def packs_of(node: str, loaded: list[str]) -> list[Involved]:
 
 
 def refusing_addons(error: str, reading: Reading, app: str | None) -> list[Involved]:
-    """A function that refuses its arguments never runs, so an add-on's replacement shows only by its name."""
-    if not (found := _REFUSES_CALL.search(error)):
+    """A function that refuses its arguments never runs, nor does a class that lacks a member."""
+    if not (found := _REFUSES.search(error)):
         return []
     known, loaded = [addon.name for addon in known_in(found[1], app)], loaded_addons(reading)
     installed = [

@@ -1,20 +1,23 @@
 """All the tables, and the choice of the project that an error is about."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 
 from fixbook_kb.environment.versions import package_name
 from fixbook_kb.history.lookup import lifetime, of_call, of_passed
 from fixbook_kb.history.model import Missing, Scene, Skew
 from fixbook_kb.history.table import SUFFIX, NameTable, count_words
-from fixbook_kb.history.verdict import judged, stale_copy
+from fixbook_kb.history.verdict import judged, stale_class, stale_copy
 from fixbook_kb.logs.patterns import Pattern
 
 BUNDLED = Path(__file__).with_name("tables")
 # These start another app, whose code is what a traceback shows.
 _RUNS_ON = {"swarmui": "comfyui", "fluxgym": "kohya_ss"}
 # `load_model` with `device` is as likely to be an add-on's own function as a library's that no frame shows.
+_MOST_WORDS = 8
 _TELLING_WORDS = 4
 _CALLED = Pattern(r"\b([A-Za-z_]\w{0,120})\(")
 
@@ -48,6 +51,9 @@ class History:
             skews = [each for each in skews if self.tables[each.project] in near]
         skew = skews[0] if len(skews) == 1 else None
         caller = self._table(scene.caller)
+        is_stranger = not any(table.has_class(missing.owner) for table in self.tables.values())
+        if caller and caller.heading.is_app and missing.kind == "member" and is_stranger:
+            return _own_member(caller, missing, scene)
         if not caller or not missing.is_call or (skew and skew.project != caller.heading.project):
             return skew
         if not caller.heading.is_app and not _spells_out(missing, scene.line):
@@ -90,7 +96,8 @@ def _is_its(skew: Skew, missing: Missing, scene: Scene) -> bool:
     if missing.is_call and "." not in missing.owner:
         return False
     if skew.is_app:
-        return scene.app is not None  # A module named `utils` could be anybody's.
+        # A module named `utils` could be anybody's, whatever the app.
+        return scene.app is not None and (missing.owner or missing.name).partition(".")[0] != "utils"
     # A library's object without the member is mostly the wrong object, such as a tensor for a list.
     return missing.kind != "member"
 
@@ -129,6 +136,17 @@ def _own_call(table: NameTable, missing: Missing, scene: Scene) -> Skew | None:
     is_stranger = "." not in missing.owner and not (table.named(method) or table.methods(method))
     if table.heading.is_app and missing.kind == "too-many" and is_stranger:
         return stale_copy(table.heading, missing, table.heading.always, _installed(table, scene))
+    return None
+
+
+def _own_member(table: NameTable, missing: Missing, scene: Scene) -> Skew | None:
+    """A class that is named after one of the app's, and lacks what the app asks of that, has not kept up."""
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z][a-z0-9]*", missing.owner)[:_MOST_WORDS]
+    runs = (words[start:end] for start, end in combinations(range(len(words) + 1), 2) if end - start > 1)
+    for base in map("".join, runs):
+        life = table.has_class(base) and lifetime(table, Missing("member", base, missing.name))
+        if life and life.works:
+            return stale_class(table.heading, missing, base, _installed(table, scene))
     return None
 
 

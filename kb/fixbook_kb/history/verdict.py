@@ -68,6 +68,14 @@ def stale_copy(heading: Heading, missing: Missing, works: int, installed: str | 
     )
 
 
+def stale_class(heading: Heading, missing: Missing, base: str, installed: str | None) -> Skew:
+    sentence = (
+        f"{heading.title}'s `{base}` has `{missing.name}`. `{missing.owner}` is somebody else's "
+        "version of it, and lacks that."
+    )
+    return Skew(heading.project, heading.is_app, "stale-copy", _shown(missing), sentence, installed)
+
+
 def _key(version: str) -> tuple[int, ...]:
     return (*numbers(version), 0, 0, 0)[:4]
 

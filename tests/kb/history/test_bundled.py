@@ -105,3 +105,15 @@ def test_a_function_that_the_app_never_had_refuses_its_own_call():
     message = "timed_run() takes 9 positional arguments but 10 were given"
     assert judge(message, app="comfyui", caller="comfyui").verdict == "stale-copy"
     assert judge(message, app="comfyui") is None
+
+
+def test_a_strangers_version_of_the_apps_class_is_behind():
+    def verdict(owner):
+        skew = judge(f"'{owner}' object has no attribute 'hook_mode'", app="comfyui", caller="comfyui")
+        return skew and skew.verdict
+
+    assert (verdict("TideModelPatcher"), verdict("TideTable")) == ("stale-copy", None)
+
+
+def test_a_name_that_an_addon_misses_in_utils_is_not_held_against_the_app():
+    assert judge("cannot import name 'tide_table' from 'utils'", app="comfyui") is None
