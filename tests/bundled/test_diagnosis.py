@@ -219,3 +219,9 @@ def test_a_function_that_refuses_the_apps_call_names_its_addon(book, function, l
     )
     assert [each.name for each in answer.suspects] == suspects
     assert (answer.steps[0].kind, answer.steps[0].target) == ("update-addon", suspects[0])
+
+
+def test_a_keyword_that_a_decorator_served_is_not_dated_by_its_signature(book):
+    answer = book.ask("TypeError: hf_hub_download() got an unexpected keyword argument 'use_auth_token'")
+    assert answer.matches[0].id == "hub-too-new"
+    assert "0.11" not in answer.to_json()

@@ -25,6 +25,8 @@ _NEAR_OUR_FIELD = Pattern(
     r"|학습|модел|генерац|нод[аыу]",
     re.ASCII,
 )
+_WHOLE_PATH = Pattern(r'file "(?:[a-z]:)?[\\/](?![^"\n]*(?:-packages|[\\/]lib[\\/]))')
+_ANY_PYTHON = Pattern(r"\.py\b|\bpython\w*|\bvenv\b|\bscripts\b")
 _OTHER_PROGRAMS = Pattern(
     r"npm (?:err|error|warn)|node_modules|node:internal|\b(?:yarn|pnpm|webpack|vite|eslint|next\.js|react"
     r"|angular|eaddrinuse|enoent|enospc|eacces|econnrefused|django|flask|celery|airflow|ansible|scrapy|odoo"
@@ -108,7 +110,9 @@ def subject_of(reading: Reading, faults: list[Fault], app: str | None) -> Subjec
     if not (has_failed or complains or (is_short and not reading.root and _COMPLAINT.search(text))):
         return "unclear"
     is_pythons = faults[0].raised_in is None and (is_raised or _is_pythons_message(root.text if root else ""))
-    return "fault" if is_ours or is_pythons or _NEAR_OUR_FIELD.search(text) else "unclear"
+    # Every traceback has `.py` in it. One whose whole paths show no app of ours is some other program's.
+    words = _ANY_PYTHON.sub("", text) if _WHOLE_PATH.search(text) else text
+    return "fault" if is_ours or is_pythons or _NEAR_OUR_FIELD.search(words) else "unclear"
 
 
 def _is_pythons_message(error: str) -> bool:

@@ -18,6 +18,8 @@ BUNDLED = Path(__file__).with_name("tables")
 _RUNS_ON = {"swarmui": "comfyui", "fluxgym": "kohya_ss"}
 # `load_model` with `device` is as likely to be an add-on's own function as a library's that no frame shows.
 _MOST_WORDS = 8
+# A decorator took these for years after they left the signatures, so the tables date them far too early.
+_DECORATED_KEYWORDS = ("use_auth_token",)
 _TELLING_WORDS = 4
 _CALLED = Pattern(r"\b([A-Za-z_]\w{0,120})\(")
 
@@ -35,6 +37,8 @@ class History:
 
     def judge(self, missing: Missing, scene: Scene) -> Skew | None:
         """Nothing where the name is no known project's, or could be that of several."""
+        if missing.name in _DECORATED_KEYWORDS:
+            return None
         missing = _with_class(missing, scene.line)
         skews = [
             judged(table.heading, missing, life, _installed(table, scene))

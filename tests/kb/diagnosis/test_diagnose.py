@@ -187,6 +187,11 @@ def test_the_faults_that_are_kept_are_few_and_small():
         ("Thanks, I think ComfyUI works great now!", "comfyui", "request"),
         ("hello everybody", None, "unclear"),
         ("My oven does not heat.", None, "unclear"),
+        (
+            'Traceback (most recent call last):\n  File "/srv/shop.py", line 9, in f\nKeyError: 1',
+            None,
+            "unclear",
+        ),
         ("My game crashes on start with my Nvidia GPU.", None, "foreign"),
         ("npm ERR! code ENOSPC\nnpm ERR! no space left on device", None, "foreign"),
         ("django.db.utils.OperationalError: no such table: shop_cart", None, "foreign"),
