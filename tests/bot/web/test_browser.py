@@ -77,6 +77,12 @@ async def press(page, name):
     await page.get_by_role("button", name=name, exact=True).first.click()
 
 
+async def submit(page, name):
+    """A click returns before the next page is there, and the old one has the same controls."""
+    async with page.expect_navigation():
+        await press(page, name)
+
+
 async def ask(page, text):
     await page.get_by_label("The error, or the whole log").fill(text)
     await press(page, "Find the fix")
@@ -129,14 +135,14 @@ async def test_the_keyboard_alone_asks_copies_and_votes(visit, server):
 async def test_without_scripts_a_phone_goes_from_the_first_step_to_people(visit, server):
     page = await visit(java_script_enabled=False, viewport={"width": 360, "height": 640})
     await ask(page, LOG)
-    await press(page, "It worked")
-    await press(page, "It is back")
+    await submit(page, "It worked")
+    await submit(page, "It is back")
     await expect(page.locator(".current h2")).to_be_in_viewport()
     await page.get_by_label("Your reply").fill("no luck")
-    await press(page, "Send")
+    await submit(page, "Send")
     await expect(page.locator(".current")).to_contain_text("It may melt.")
     await expect(page.locator(".current h2")).to_be_in_viewport()
-    await press(page, "Skip this step")
+    await submit(page, "Skip this step")
     await page.reload()
     await expect(page.locator(".yours")).to_contain_text(["Didn't work", "Didn't work", "Skip this step"])
     await expect(page.locator(".hand-over pre")).to_contain_text("Use a pan.")
