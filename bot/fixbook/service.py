@@ -25,7 +25,7 @@ from fixbook.hosting.connect import open_database
 from fixbook.hosting.database import StoreUnavailable
 from fixbook.hosting.lanes import Lanes
 from fixbook.hosting.pace import Pace
-from fixbook.searching.searcher import Searcher, SearchResult
+from fixbook.searching.searcher import SearchResult
 from fixbook.settings import Settings
 from fixbook_kb.logs.intake.files import collect
 
@@ -47,7 +47,6 @@ class Service:
         self.choices = CaseChoices(self.database, self.book)
         self.lanes = Lanes(queue_length=settings.queue_length)
         self._model_pace = Pace(settings.llm.requests_per_minute, 60)
-        self._searcher = Searcher(settings)
         self.upkeep()
 
     @classmethod
@@ -94,7 +93,7 @@ class Service:
     async def generate_once(self, evidence: Evidence, answer: Answer, ruled_out: Sequence[str]) -> Answer:
         """The same for an answer that is not kept."""
         if self.settings.search_trackers and answer.search:
-            evidence = (await self._searcher.search(answer.search)).added_to(evidence)
+            evidence = (await self.book.searcher.search(answer.search)).added_to(evidence)
             answer = await asyncio.to_thread(self.book.answer, evidence, ruled_out=ruled_out)
         if not self.settings.llm.url:
             return answer
@@ -107,7 +106,7 @@ class Service:
         if not self.settings.search_trackers:
             return None
         answer = await asyncio.to_thread(conversation.answer, self.book)
-        return await self._searcher.search(answer.search) if answer.search else None
+        return await self.book.searcher.search(answer.search) if answer.search else None
 
     async def _consult_on(self, conversation: Conversation) -> ModelReply | None:
         if not self.settings.llm.url:

@@ -9,6 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from fixbook_kb.problems import BadInput
 from fixbook_kb.threads.signature import propose_signature
 from fixbook_kb.tomlfile import parse_toml
@@ -67,6 +69,12 @@ def fault_in(data: bytes) -> tuple[str | None, list[str]]:
             case {"messages": [str(error), *_]}:
                 return propose_signature(error).key, []
     return None, []
+
+
+def lock_on_cases(home: Path) -> FileLock:
+    """One for drafts and live cases, as accepting a draft writes among the cases."""
+    (home / "drafts").mkdir(parents=True, exist_ok=True)
+    return FileLock(home / "drafts" / ".lock")
 
 
 def write_whole(path: Path, text: str) -> None:

@@ -7,14 +7,13 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock
-
 from fixbook.curation import amendments
 from fixbook.curation.draft_files import (
     DRAFT_ID,
     DraftSummary,
     case_id_of,
     fault_in,
+    lock_on_cases,
     revision_of,
     summary_of,
     write_whole,
@@ -69,12 +68,13 @@ class DraftNotReady(BrokenCase):
 class Drafts:
     def __init__(self, book: "Fixbook") -> None:
         self._book = book
-        self.folder = book.settings.home / "drafts"
-        self._cases = book.settings.home / "cases"
+        self._home = book.settings.home
+        self.folder = self._home / "drafts"
+        self._cases = self._home / "cases"
 
     def add(self, draft: Draft) -> str:
         """The id of the one draft of this fault, which keeps its edits even if it had been rejected."""
-        with self._locked():
+        with lock_on_cases(self._home):
             draft_id = self.find(draft) or draft.id
             if case_id := self.accepted_as(draft_id):
                 raise AlreadyACase(case_id)
@@ -150,7 +150,7 @@ class Drafts:
         """
         if len(text.encode(errors="replace")) > MAX_DRAFT_BYTES:
             raise LimitExceeded(f"The draft is past the limit of {MAX_DRAFT_BYTES // 1000} kB.")
-        with self._locked():
+        with lock_on_cases(self._home):
             stored = self._stored(draft_id)
             if stored.exists() and revision_of(_text(stored).removeprefix(_REJECTED)) == revision_of(text):
                 return
@@ -191,7 +191,7 @@ class Drafts:
 
     def accept(self, draft_id: str) -> str:
         """Make it a live case, or change nothing. Returns the case's id, also when asked again."""
-        with self._locked(), ExitStack() as undo:
+        with lock_on_cases(self._home), ExitStack() as undo:
             if case_id := self.accepted_as(draft_id):
                 return case_id
             if problems := self.problems(draft_id):
@@ -199,12 +199,12 @@ class Drafts:
             path = self.path(draft_id)
             case = read_case(CaseFile(path, path.read_bytes()), self._book.apps)
             assert isinstance(case, Case)
-            history = CaseHistory(self._book.settings.home, case.id)
+            history = CaseHistory(self._home, case.id)
             if replaced := amendments.live_text(self._book, case.id):
                 history.add("found", replaced)
             for old in self._own_files([case.id, *case.aliases])[0]:
                 undo.callback(self._keep(old, self.folder / "replaced").replace, old)
-            write_whole(live := self._cases / f"{case.id}.toml", _published(path))
+            write_whole(live := self._cases / f"{case.id}.toml", published(_text(path)))
             undo.callback(live.unlink)
             self._book.refresh()
             self._retire(draft_id)
@@ -214,7 +214,7 @@ class Drafts:
         return case.id
 
     def reject(self, draft_id: str) -> None:
-        with self._locked():
+        with lock_on_cases(self._home):
             reviewed = self._file(draft_id, "reviewed")
             if self._file(draft_id).exists() or not (
                 reviewed.exists() and _text(reviewed).startswith(_REJECTED)
@@ -226,7 +226,7 @@ class Drafts:
     def _amend(self, case: Case, draft: Draft) -> str | None:
         draft_id = amendments.amendment_id(case)
         waiting, reviewed = self._file(draft_id), self._file(draft_id, "reviewed")
-        with self._locked():
+        with lock_on_cases(self._home):
             if reviewed.exists() and all(f'"{source}"' in _text(reviewed) for source in draft.sources):
                 return None
             is_current = waiting.exists() and not amendments.is_outdated(self._book, _text(waiting))
@@ -241,7 +241,7 @@ class Drafts:
     def _clashes(self, case: Case, file: Path) -> Iterator[str]:
         live = self._cases / file.name
         # The same text is what an accept leaves that was killed half way.
-        is_own = live.exists() and _text(live) == _published(file)
+        is_own = live.exists() and _text(live) == published(_text(file))
         if amendments.amends(_text(file), case.id):
             if not is_own and amendments.is_outdated(self._book, _text(file)):
                 yield f"id: the case {case.id} has changed since; draft the threads again"
@@ -278,10 +278,6 @@ class Drafts:
     def _stored(self, draft_id: str) -> Path:
         return self._file(draft_id, "" if self._file(draft_id).exists() else "reviewed")
 
-    def _locked(self) -> FileLock:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        return FileLock(self.folder / ".lock")
-
     def _paths(self, subfolder: str = "") -> Iterator[Path]:
         return (
             path for path in sorted((self.folder / subfolder).glob("*.toml")) if DRAFT_ID.fullmatch(path.stem)
@@ -298,8 +294,9 @@ def _added(text: str, draft: Draft) -> str:
     return with_additions(text, draft)
 
 
-def _published(path: Path) -> str:
-    return amendments.without_header(_text(path).removeprefix(HEADER))
+def published(text: str) -> str:
+    """A draft as it goes live, without its notes to the reviewer."""
+    return amendments.without_header(text.removeprefix(HEADER))
 
 
 def _text(path: Path) -> str:

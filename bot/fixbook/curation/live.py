@@ -11,10 +11,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock
-
 from fixbook.book import Fixbook
-from fixbook.curation.draft_files import DRAFT_ID, case_id_of, revision_of, values_of, write_whole
+from fixbook.curation.draft_files import (
+    DRAFT_ID,
+    case_id_of,
+    lock_on_cases,
+    revision_of,
+    values_of,
+    write_whole,
+)
 from fixbook.curation.drafts import MAX_DRAFT_BYTES
 from fixbook.curation.history import CaseEvent, CaseHistory, CaseVersion
 from fixbook.library.sources import own_layers
@@ -140,9 +145,7 @@ class LiveCases:
 
     @contextmanager
     def _changing(self, case_id: str) -> Iterator[KeptCase]:
-        # The drafts' lock, as accepting one writes to the same folder.
-        (self._home / "drafts").mkdir(parents=True, exist_ok=True)
-        with FileLock(self._home / "drafts" / ".lock"):
+        with lock_on_cases(self._home):
             kept = self.get(case_id)
             if kept.elsewhere:
                 raise BadInput(f"This case is kept in {kept.elsewhere}. Change it there.")

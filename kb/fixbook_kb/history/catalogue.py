@@ -17,10 +17,10 @@ BUNDLED = Path(__file__).with_name("tables")
 # These start another app, whose code is what a traceback shows.
 _RUNS_ON = {"swarmui": "comfyui", "fluxgym": "kohya_ss"}
 # `load_model` with `device` is as likely to be an add-on's own function as a library's that no frame shows.
+_TELLING_WORDS = 4
 _MOST_WORDS = 8
 # A decorator took these for years after they left the signatures, so the tables date them far too early.
 _DECORATED_KEYWORDS = ("use_auth_token",)
-_TELLING_WORDS = 4
 _CALLED = Pattern(r"\b([A-Za-z_]\w{0,120})\(")
 
 
@@ -55,8 +55,7 @@ class History:
             skews = [each for each in skews if self.tables[each.project] in near]
         skew = skews[0] if len(skews) == 1 else None
         caller = self._table(scene.caller)
-        is_stranger = not any(table.has_class(missing.owner) for table in self.tables.values())
-        if caller and caller.heading.is_app and missing.kind == "member" and is_stranger:
+        if caller and caller.heading.is_app and missing.kind == "member" and not self._knows(missing.owner):
             return _own_member(caller, missing, scene)
         if not caller or not missing.is_call or (skew and skew.project != caller.heading.project):
             return skew
@@ -65,6 +64,9 @@ class History:
         if skew and _hands_on(missing, scene.line):
             return skew
         return _own_call(caller, missing, scene)
+
+    def _knows(self, class_name: str) -> bool:
+        return any(table.has_class(class_name) for table in self.tables.values())
 
     def _table(self, name: str | None) -> NameTable | None:
         if not name:

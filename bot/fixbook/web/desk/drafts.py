@@ -5,13 +5,11 @@ from dataclasses import replace
 
 from aiohttp import web
 
-from fixbook.curation.amendments import without_header
-from fixbook.curation.drafts import AlreadyACase, DraftChanged, DraftNotReady, UnknownDraft
+from fixbook.curation.drafts import AlreadyACase, DraftChanged, DraftNotReady, UnknownDraft, published
 from fixbook.web.desk.access import Visit, signed_in
 from fixbook.web.desk.editor import Editing, editing_in, editor, try_on_log
 from fixbook.web.render import redirect
 from fixbook_kb.problems import BadInput
-from fixbook_kb.threads.casefile import HEADER
 
 routes = web.RouteTableDef()
 
@@ -74,7 +72,7 @@ async def _unsaved(visit: Visit, failure: Exception) -> web.Response:
     ):
         # The edit goes on as one of the live case.
         live = await asyncio.to_thread(visit.desk.cases.get, case_id)
-        editing = replace(editing, text=without_header(editing.text.removeprefix(HEADER))).against(live.text)
+        editing = replace(editing, text=published(editing.text)).against(live.text)
         return await editor(visit, "case", case_id, editing, failure=failure)
     return await editor(visit, "draft", visit.id, editing, failure=failure)
 
